@@ -1,0 +1,1 @@
+"""Elastic-net regularization paths."""
