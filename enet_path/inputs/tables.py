@@ -12,7 +12,7 @@ from decimal import Decimal
 from importlib.util import find_spec
 from itertools import repeat
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -26,6 +26,7 @@ Matrix = np.ndarray | sparse.csc_array
 
 # Text with more levels than this is encoded only if the user has declared it categorical.
 MAX_TEXT_LEVELS = 100
+PLAIN_TYPE = re.compile(r"(u?int|float)(8|16|32|64)", re.IGNORECASE)
 NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£)]?")
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
@@ -50,6 +51,13 @@ class MissingValuesError(ColumnError):
     """Some cells are empty."""
 
 
+class _Cells(NamedTuple):
+    """A table's plain numeric columns as one matrix, and the others by position."""
+
+    numbers: np.ndarray
+    others: dict[int, nw.Series]
+
+
 def is_table(X: object) -> bool:
     """Tell a table from an array, without importing any table library."""
     return hasattr(type(X), "columns")
@@ -57,35 +65,32 @@ def is_table(X: object) -> bool:
 
 def encode_table(X: Any) -> tuple[Matrix, tuple[str, ...], tuple[Column, ...]]:
     """Return a table's numeric matrix, its feature names and how each column was encoded."""
-    frame, names = _open(X)
-    if 0 in frame.shape:
-        raise ValueError(f"X is empty: the table has shape {frame.shape}")
-    if (matrix := _plain_numbers(frame)) is not None:
-        # Column(...) would run Python code for each of perhaps 50,000 names.
-        fields = zip(names, repeat("numeric"), repeat(()))
-        return matrix, names, tuple(map(tuple.__new__, repeat(Column), fields))
-    refuse_missing(frame)
-    series = list(frame.iter_columns())
-    columns = tuple(map(_classify, series))
+    table, names = _open(X)
+    if 0 in table.shape:
+        raise ValueError(f"X is empty: the table has shape {table.shape}")
+    cells = _split(table, names)
+    # Column(...) would run Python code for each of perhaps 50,000 names.
+    columns = list(map(tuple.__new__, repeat(Column), zip(names, repeat("numeric"), repeat(()))))
+    if not cells.others:
+        return cells.numbers, names, tuple(columns)
+    for j, series in cells.others.items():
+        columns[j] = _classify(series)
     features = tuple(feature for column in columns for feature in _feature_names(column))
     _refuse_duplicates(features)
-    return _assemble(series, columns), features, columns
+    return _assemble(cells, columns), features, tuple(columns)
 
 
 def match_table(X: Any, columns: tuple[Column, ...]) -> Matrix:
     """Encode a table as the training table was, matching its columns by name."""
-    frame, names = _open(X)
+    table, names = _open(X)
     wanted = tuple(column.name for column in columns)
     if names != wanted:
         position = {name: j for j, name in enumerate(names)}
         if absent := [name for name in wanted if name not in position]:
             raise ValueError(f"the table lacks columns that the fit used: {listing(absent)}")
-        frame = frame[:, [position[name] for name in wanted]]
-    has_levels = any(column.levels for column in columns)
-    if not has_levels and (matrix := _plain_numbers(frame)) is not None:
-        return matrix
-    refuse_missing(frame)
-    return _assemble(list(frame.iter_columns()), columns)
+        table = _wrap(table)[:, [position[name] for name in wanted]].to_native()
+    cells = _split(table, wanted, apart=[j for j, column in enumerate(columns) if column.levels])
+    return _assemble(cells, columns) if cells.others else cells.numbers
 
 
 def as_vector(values: Any, argument: str) -> tuple[np.ndarray, str | None]:
@@ -95,10 +100,10 @@ def as_vector(values: Any, argument: str) -> tuple[np.ndarray, str | None]:
     import narwhals as nw
 
     if is_table(values):
-        frame, names = _open(values)
+        table, names = _open(values)
         if len(names) != 1:
             raise ValueError(f"{argument} must be one column, but it has {len(names)}")
-        series = frame[:, 0]
+        series = _wrap(table)[:, 0]
     else:
         series = nw.from_native(values, series_only=True, pass_through=True)
         if not isinstance(series, nw.Series):
@@ -144,20 +149,14 @@ def listing(items: Iterable[str], *, quote: bool = True, limit: int = 6) -> str:
     return ", ".join(map(repr, shown) if quote else shown) + rest
 
 
-def refuse_missing(frame: nw.DataFrame) -> None:
-    """Raise an error that names the columns with missing values and counts the rows."""
-    rows = np.zeros(len(frame), dtype=bool)
-    counts = []
-    for series in frame.iter_columns():
-        if (missing := _missing(series)).any():
-            rows |= missing
-            counts.append(f"{str(series.name)!r} ({missing.sum():,})")
-    if counts:
-        raise MissingValuesError(
-            f"{rows.sum():,} of {len(rows):,} rows have missing values, "
-            f"in {listing(counts, quote=False)}",
-            "Drop those rows or columns, or impute the values.",
-        )
+def missing_values_error(counts: dict[str, int], rows: np.ndarray) -> MissingValuesError:
+    """Name the columns with missing values, worst first, and count the rows marked in `rows`."""
+    columns = (f"{name!r} ({count:,})" for name, count in Counter(counts).most_common() if count)
+    return MissingValuesError(
+        f"{rows.sum():,} of {len(rows):,} rows have missing values, "
+        f"in {listing(columns, quote=False)}",
+        "Drop those rows or columns, or impute the values.",
+    )
 
 
 def label(value: object) -> str:
@@ -165,34 +164,54 @@ def label(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _open(X: Any) -> tuple[nw.DataFrame, tuple[str, ...]]:
+def _wrap(table: Any) -> nw.DataFrame:
     import narwhals as nw
 
-    try:
-        frame = nw.from_native(X)
-    except nw.exceptions.DuplicateError:
-        _refuse_duplicates(tuple(map(str, getattr(X, "column_names", X.columns))))
-        raise
-    if isinstance(frame, nw.LazyFrame):
-        frame = frame.collect()
-    return frame, tuple(map(str, frame.columns))
+    frame = nw.from_native(table)
+    return frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+
+
+def _open(X: Any) -> tuple[Any, tuple[str, ...]]:
+    """Return a native table that is in memory, and its column names."""
+    table = X if hasattr(type(X), "__array__") else _wrap(X).to_native()
+    headings = table.column_names if hasattr(type(table), "column_names") else table.columns
+    names = tuple(map(str, headings if isinstance(headings, list) else headings.tolist()))
+    _refuse_duplicates(names)
+    return table, names
 
 
 def _refuse_duplicates(names: tuple[str, ...]) -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    if len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
         raise ValueError(f"these names are used more than once: {listing(repeated)}. Rename them.")
 
 
-def _plain_numbers(frame: nw.DataFrame) -> np.ndarray | None:
-    """Convert in one step if every cell is a number, and otherwise return None."""
-    import narwhals as nw
+def _split(table: Any, names: tuple[str, ...], apart: Sequence[int] = ()) -> _Cells:
+    """Convert all plain numeric columns but those `apart` in one step. Refuse missing values."""
+    # Native types, because translating 50,000 of them takes longer than fitting a path.
+    if not hasattr(type(table), "dtypes"):
+        table = _wrap(table)
+    dtypes = list(table.dtypes if hasattr(type(table), "dtypes") else table.schema.values())
+    odd = {t for t in set(dtypes) if not PLAIN_TYPE.fullmatch(str(t)) or hasattr(t, "na_value")}
+    if odd or apart:
+        frame = _wrap(table)
+        positions = sorted({j for j, dtype in enumerate(dtypes) if dtype in odd}.union(apart))
+        others = dict(zip(positions, frame[:, positions].iter_columns(), strict=True))
+        plain = [j for j in range(len(names)) if j not in others]
+        cells = _Cells(frame[:, plain].to_numpy() if plain else np.empty((len(frame), 0)), others)
+    else:
+        cells = _Cells(table.to_numpy(), {})
+    _refuse_missing(cells, names)
+    return cells
 
-    if not all(t.is_numeric() and t != nw.Decimal for t in set(frame.schema.values())):
-        return None
-    matrix = frame.to_numpy()
-    if matrix.dtype.kind not in "fiu" or np.isnan(matrix.min(initial=0)):
-        return None
-    return matrix
+
+def _refuse_missing(cells: _Cells, names: tuple[str, ...]) -> None:
+    gaps = {names[j]: _missing(series) for j, series in cells.others.items()}
+    if cells.numbers.dtype.kind == "f" and np.isnan(cells.numbers.min(initial=0)):
+        plain = [name for name in names if name not in gaps]
+        gaps.update(zip(plain, np.isnan(cells.numbers).T, strict=True))
+    if counts := {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}:
+        raise missing_values_error(counts, np.any([gaps[name] for name in counts], axis=0))
 
 
 def _missing(series: nw.Series) -> np.ndarray:
@@ -253,21 +272,25 @@ def _feature_names(column: Column) -> list[str]:
     return [f"{column.name}={level}" for level in column.levels] or [column.name]
 
 
-def _assemble(series: list[nw.Series], columns: tuple[Column, ...]) -> Matrix:
+def _assemble(cells: _Cells, columns: Sequence[Column]) -> Matrix:
     """Each cell gives one entry: a number in its column's feature, or a 1 in its level's."""
-    n, p = len(series[0]), sum(len(column.levels) or 1 for column in columns)
-    many_levels = p > max(100, 10 * len(columns))
-    blocks = []
-    for cells, column in zip(series, columns, strict=True):
-        block: Any
-        if column.levels:
-            entries = np.ones(n), _codes(cells, column), np.arange(n + 1)
-            block = sparse.csr_array(entries, shape=(n, len(column.levels))).T
-            blocks.append(block if many_levels else block.toarray())
-        else:
-            block = _numbers(cells)[np.newaxis]
-            blocks.append(sparse.csr_array(block) if many_levels else block)
-    return (sparse.vstack(blocks, format="csr") if many_levels else np.vstack(blocks)).T
+    n, m = len(cells.numbers), len(columns)
+    starts = np.cumsum([0, *(len(column.levels) or 1 for column in columns)])
+    p = int(starts[-1])
+    plain = np.delete(starts[:-1], list(cells.others))
+    features = np.empty((n, len(cells.others)), dtype=np.intp)
+    values = np.empty(features.shape)
+    for k, (j, series) in enumerate(cells.others.items()):
+        features[:, k] = starts[j] + (_codes(series, columns[j]) if columns[j].levels else 0)
+        values[:, k] = 1 if columns[j].levels else _numbers(series)
+    if p > max(100, 10 * m):
+        features = np.hstack([np.tile(plain, (n, 1)), features])
+        entries = np.hstack([cells.numbers, values]).ravel(), features.ravel(), m * np.arange(n + 1)
+        return sparse.csr_array(entries, shape=(n, p)).tocsc()
+    matrix = np.zeros((n, p), order="F")
+    matrix[:, plain] = cells.numbers
+    np.put_along_axis(matrix, features, values, axis=1)
+    return matrix
 
 
 def _codes(series: nw.Series, column: Column) -> np.ndarray:
