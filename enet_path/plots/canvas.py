@@ -1,0 +1,127 @@
+"""Where a figure is drawn: a new figure or the user's axes, and then perhaps a file."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any, Literal, cast
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox, BboxTransform
+
+from enet_path.atomic import replacing
+
+PRINT_DPI = 300
+# Inches that a subplot's usual tick labels and axis label take up to its left.
+USUAL_GUTTER = 0.65
+
+
+class NotebookFigure(Figure):
+    """A figure that a notebook displays exactly once, whether or not it is the cell's value."""
+
+    def _repr_mimebundle_(self, **_: Any) -> None:
+        from matplotlib import pyplot
+
+        # Asking for the backend sets up inline display. That backend shows every open figure
+        # at the end of the cell, so one that is being shown now has to leave its list.
+        if "inline" in pyplot.get_backend():
+            pyplot.close(self)
+
+
+class Canvas:
+    """Hands out axes to one figure, then fits and saves what was drawn on them."""
+
+    def __init__(self, ax: Any, file: str | os.PathLike[str] | None) -> None:
+        self.file = file
+        self.borrowed = ax is not None
+        self.axes: list[Axes] = list(np.ravel(ax)) if self.borrowed else []
+        if self.borrowed and not (self.axes and all(isinstance(a, Axes) for a in self.axes)):
+            raise TypeError(f"ax must be a matplotlib Axes or a sequence of them, not {ax!r}")
+        formats = FigureCanvasBase.get_supported_filetypes()
+        if file is not None and Path(file).suffix[1:].lower() not in formats:
+            raise ValueError(f"file must end in .png, .pdf or .svg, which {file} does not")
+
+    @property
+    def figure(self) -> Figure:
+        """The whole figure, also when the axes lie in a subfigure."""
+        return cast(Figure, self.axes[0].figure.figure)
+
+    def panels(
+        self,
+        size: tuple[float, float],
+        count: int = 1,
+        columns: int = 1,
+        heights: tuple[float, ...] | None = None,
+    ) -> list[Axes]:
+        """Return `count` axes, row by row. `size`, in inches, applies to a new figure only."""
+        shape = math.ceil(count / columns), columns
+        if not self.borrowed:
+            figure = self._new_figure(size)
+            grid = figure.add_gridspec(*shape, height_ratios=heights)
+            self.axes = [figure.add_subplot(grid[i]) for i in range(count)]
+        elif len(self.axes) != count:
+            first, slot = self.axes[0], self.axes[0].get_subplotspec()
+            if len(self.axes) > 1 or slot is None:
+                raise ValueError(
+                    f"this figure has {count} panel(s): ax must be that many axes, or one subplot"
+                )
+            parts = slot.subgridspec(*shape, height_ratios=heights)
+            first.set_subplotspec(parts[0])
+            self.axes += [first.figure.add_subplot(parts[i]) for i in range(1, count)]
+        return self.axes
+
+    def grid(self, count: int, height: float, margin: float) -> list[Axes]:
+        """Return axes for small multiples, each `height` inches tall, beside a margin."""
+        columns = 2 if count == 4 else min(count, 3)
+        width = max(2.55 * columns, 5.4) + margin
+        return self.panels((width, height * math.ceil(count / columns) + 0.5), count, columns)
+
+    def finish(self) -> Figure:
+        """Make room for the labels, save the figure if asked to, and return it."""
+        if self.figure.get_layout_engine() is None:
+            self._shrink_to_fit()
+        if self.file is not None:
+            with replacing(self.file) as draft:
+                self.figure.savefig(draft, dpi=PRINT_DPI)
+        return self.figure
+
+    def _new_figure(self, size: tuple[float, float]) -> Figure:
+        # Sizes are chosen for 10-point text, and grow with the user's.
+        scale = max(mpl.rcParams["font.size"] / 10, 1)
+        size = size[0] * scale, size[1] * scale
+        if self.file is not None:  # needs no window, and must not pile up in pyplot
+            return NotebookFigure(size, layout="constrained")
+        from matplotlib import pyplot
+
+        return pyplot.figure(figsize=size, layout="constrained", FigureClass=NotebookFigure)
+
+    def _shrink_to_fit(self) -> None:
+        """With no layout engine to find room for names, take it from the axes, as colorbars do."""
+        page = self.figure.bbox.padded(-2)
+        frame = Bbox.union([ax.bbox for ax in self.axes])
+        inked = Bbox.union([ax.get_tightbbox() or ax.bbox for ax in self.axes])
+        left = max(frame.x0 - USUAL_GUTTER * self.figure.dpi, page.x0)
+        limits = np.array([[left, page.y0], [min(frame.x1, page.x1), page.y1]])
+        excess = limits - inked.get_points()
+        smaller = Bbox(
+            frame.get_points() + np.array([excess[0].clip(min=0), excess[1].clip(max=0)])
+        )
+        if min(smaller.size) > 0:
+            for ax in self.axes:
+                shrink = BboxTransform(frame, smaller) + ax.figure.transSubfigure.inverted()
+                ax.set_position(ax.bbox.transformed(shrink))
+                ax.set_in_layout(True)  # a later tight_layout() may still move it
+
+
+def inches(ax: Axes) -> tuple[float, float]:
+    """Return the width and height of the axes."""
+    return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
+
+
+def outermost(axes: list[Axes], side: Literal["left", "right", "bottom"]) -> list[Axes]:
+    """Return the panels in the first column, the last column or the last row."""
+    edges = [{"left": -ax.bbox.x0, "right": ax.bbox.x1, "bottom": -ax.bbox.y0}[side] for ax in axes]
+    return [ax for ax, edge in zip(axes, edges, strict=True) if edge > max(edges) - 1]

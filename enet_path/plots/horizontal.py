@@ -1,0 +1,145 @@
+"""The horizontal axis: where each point of a path lies, and the model's size along the top."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+
+from enet_path.plots import features, wording
+from enet_path.plots.style import SMALL, literal
+from enet_path.plots.ticks import RoundAlphas, RoundestFirst, SizeTicks
+from enet_path.records import Description, Floats, Mask, PathRecord
+
+CHOICES = ("alpha", "l1_norm", "deviance", "df")
+
+
+@dataclass(frozen=True)
+class Horizontal:
+    """One of the `CHOICES` of axis, for paths fitted to the same data.
+
+    A `stretched` deviance axis is even in the square root of what is left to gain. That is the
+    distance to the best fit, so the last coefficients to move are not crushed against the edge.
+    """
+
+    name: str
+    description: Description
+    stretched: bool = False
+
+    def __post_init__(self) -> None:
+        if self.name not in CHOICES:
+            raise ValueError(f"x must be one of {', '.join(map(repr, CHOICES))}, not {self.name!r}")
+
+    def positions(self, path: PathRecord) -> Floats:
+        """Return the coordinate of each point."""
+        if self.name == "alpha":
+            return path.alphas
+        if self.name == "deviance":
+            return path.deviance_ratios
+        if self.name == "l1_norm":
+            units = "sd" if self.description.standardize else "original"
+            rows = features.rows(path, features.unit_scales(self.description, units))
+            return np.array([np.abs(values).sum() for _, values in rows])
+        if path.degrees_of_freedom is None:
+            raise ValueError("x='df' needs degrees of freedom, and this result holds none")
+        return path.degrees_of_freedom
+
+    def label(self, l1_ratio: float | None = None) -> str:
+        """Name the axis, and the penalty if a ratio is given."""
+        scaled = "standardised " if self.description.standardize else ""
+        gaussian = self.description.family == "gaussian"
+        words = {
+            "alpha": "penalty α (strong → weak)",
+            "l1_norm": f"L1 norm of the {scaled}coefficients",
+            "deviance": "variance explained (R²)" if gaussian else "deviance explained",
+            "df": "degrees of freedom",
+        }[self.name]
+        if self.stretched:
+            words += "\nstretched towards the best fit"
+        return words if l1_ratio is None else f"{words}, {wording.ratio_name(l1_ratio)}"
+
+    def span(self, ax: Axes, positions: Floats) -> None:
+        """Scale the axis to run over `positions`, from the strongest penalty to the weakest."""
+        low, high = positions.min(), positions.max()
+        if self.name != "alpha":
+            slack = 0 if high - low > 1e-9 * max(abs(high), 1e-3) else abs(high) / 10 + 0.1
+            ax.set_xlim(low - slack, high + slack)
+            ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5, 10]))
+            ax.ticklabel_format(axis="x", scilimits=(-3, 5), useOffset=False)
+            if self.stretched and not slack:
+                ax.set_xscale("function", functions=(partial(_root, high), partial(_square, high)))
+                ax.xaxis.set_major_locator(RoundestFirst())
+                ax.xaxis.set_major_formatter("{x:g}")
+            return
+        if high == 0:
+            ax.set_xlim(1, -1)
+            ax.set_xticks([0])
+            return
+        least = positions[positions > 0].min()
+        if low == 0:  # a log scale has no zero, so a short linear stretch leads to it
+            ax.set_xscale("symlog", linthresh=least, linscale=max(np.log10(high / least), 1) / 10)
+        else:
+            ax.set_xscale("log")
+        ax.set_xlim((high, low) if high > low else (2 * high, low / 2))
+        floor = least if low == 0 else 0
+        ax.xaxis.set_major_locator(RoundAlphas(floor))
+        ax.xaxis.set_major_formatter(ticker.FuncFormatter(_tick_label))
+        ax.xaxis.set_minor_formatter(ticker.NullFormatter())
+        if low == 0:
+            ax.xaxis.set_minor_locator(ticker.NullLocator())
+
+
+def _root(best: float, values: Floats) -> Floats:
+    return np.sign(values - best) * np.sqrt(np.abs(values - best))
+
+
+def _square(best: float, values: Floats) -> Floats:
+    return best + values * np.abs(values)
+
+
+def _tick_label(value: float, _: int | None) -> str:
+    return f"{value:.6g}" if 1e-3 <= value < 1e3 else wording.number(value)
+
+
+def size_axis(ax: Axes, path: PathRecord, positions: Floats, *, brief: bool = False) -> None:
+    """Give the number of non-zeros along the top, or the degrees of freedom for ridge."""
+    if path.l1_ratio == 0 and path.degrees_of_freedom is not None:
+        title = "degrees of freedom" if brief else "effective degrees of freedom"
+        labels = [f"{df:,.{int(df < 99.95)}f}" for df in path.degrees_of_freedom]
+    else:
+        title = "non-zeros" if brief else "non-zero coefficients"
+        labels = [f"{count:,}" for count in path.n_active]
+    # secondary_xaxis() would not follow the scale that ends at alpha = 0.
+    top = ax.inset_axes((0, 0, 1, 1), label="size", facecolor="none", navigate=False)
+    scale = ax.xaxis.get_transform()
+    top.set_xscale("function", functions=(scale.transform, scale.inverted().transform))
+    top.set_xlim(ax.get_xlim())
+    ax.callbacks.connect("xlim_changed", lambda ax: top.set_xlim(ax.get_xlim()))
+    top.yaxis.set_visible(False)
+    top.spines[["left", "right", "bottom"]].set_visible(False)
+    top.spines["top"].set_visible(True)
+    top.grid(False)
+    top.xaxis.tick_top()
+    top.xaxis.set_label_position("top")
+    top.tick_params(labelsize=SMALL)
+    ticks = SizeTicks(positions, labels[: len(positions)])
+    top.xaxis.set_major_locator(ticks)
+    top.xaxis.set_major_formatter(ticker.FuncFormatter(ticks.label))
+    top.xaxis.set_minor_locator(ticker.NullLocator())
+    literal(top.set_xlabel(title, fontsize=SMALL))
+
+
+def cell_edges(ax: Axes, positions: Floats) -> Floats:
+    """Return K + 1 edges that give each point the stretch of the axis that is nearest to it."""
+    scale = ax.xaxis.get_transform()
+    along = scale.transform(positions)
+    ends = along[[0, -1]]
+    if np.ptp(along) == 0:
+        ends = ends + np.diff(scale.transform(np.array(ax.get_xlim()))) * [-0.02, 0.02]
+    return scale.inverted().transform(np.r_[ends[0], (along[:-1] + along[1:]) / 2, ends[1]])
+
+
+def stretches(edges: Floats, holds: Mask) -> Floats:
+    """Return the (start, stop) of each run of consecutive cells in which something holds."""
+    return edges[np.flatnonzero(np.diff(holds, prepend=False, append=False))].reshape(-1, 2)

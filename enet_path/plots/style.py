@@ -1,0 +1,114 @@
+"""Colours and type shared by the figures. Nothing here changes matplotlib's settings."""
+
+from functools import cache
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.transforms import ScaledTranslation
+
+from enet_path.plots.wording import counted
+
+# Legend entries: each label, and an artist that looks like what it explains.
+Key = dict[str, Artist]
+
+# From Okabe and Ito's and Paul Tol's colour-blind safe sets. Black and grey have other jobs.
+PALETTE = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#882255",
+    "#E69F00",
+    "#332288",
+    "#CC79A7",
+    "#56B4E9",
+    "#225522",
+    "#999933",
+)
+POSITIVE, NEGATIVE = PALETTE[:2]
+GREY = "#B4B4B4"
+ZONE = "#4477AA1A"
+ALARM = "#CC3311"
+SMALL = "small"
+# Points between a panel and the text in its margin. Leader lines run in this gap.
+INDENT = 18
+
+
+def ink() -> str:
+    """Return the colour of text in the user's style."""
+    return mpl.rcParams["text.color"]
+
+
+def literal(text: Text) -> Text:
+    """Make a label show its characters as they are: no TeX, and in a font that has them."""
+    text.set_parse_math(False)
+    text.set_usetex(False)
+    unusual = {ord(character) for character in text.get_text() if not character.isascii()}
+    usual = font_manager.findfont(text.get_fontproperties())
+    fallbacks = {_family_with(code) for code in unusual if not _has_glyph(usual, code)}
+    text.set_fontfamily([*text.get_fontfamily(), *sorted(filter(None, fallbacks))])
+    return text
+
+
+def _has_glyph(font_file: str, code: int) -> bool:
+    return font_manager.get_font(font_file).get_char_index(code) != 0
+
+
+@cache
+def _family_with(code: int) -> str | None:
+    """Find an installed font for a character, preferably a sans-serif one."""
+    # Matplotlib's Last Resort font claims every character, and draws a box for each.
+    fonts = [font for font in font_manager.fontManager.ttflist if "Last Resort" not in font.name]
+    fonts.sort(key=lambda font: ("Sans" not in font.name, font.name))
+    regular = (font for font in fonts if font.style == "normal" and font.weight == 400)
+    return next((font.name for font in regular if _has_glyph(font.fname, code)), None)
+
+
+def open_frame(ax: Axes) -> None:
+    """Drop the lines above and to the right of a panel, and use small tick labels."""
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=SMALL, which="both", top=False, right=False)
+
+
+def say_empty(ax: Axes) -> None:
+    """Explain a panel with nothing in it."""
+    ax.text(0.5, 0.6, "every coefficient is zero", size=SMALL, ha="center", transform=ax.transAxes)
+
+
+def tally(count: int, singular: str, plural: str) -> Key:
+    """Return a key entry that is only a count of features, or none if there are none."""
+    return {counted(count, singular, plural): Line2D([], [], linestyle="")} if count else {}
+
+
+def margin_key(ax: Axes, entries: Key, *, drop: float | None = None) -> Legend | None:
+    """Put a legend in the right margin, where it can cover no curve.
+
+    It hangs from the panel's top, or else stands `drop` inches below the panel's bottom.
+    """
+    if not entries:
+        return None
+    top = drop is None
+    gap = ScaledTranslation(INDENT / 72, -(drop or 0), ax.figure.dpi_scale_trans)
+    legend = Legend(
+        ax,
+        list(entries.values()),
+        list(entries),
+        fontsize=0.75 * mpl.rcParams["font.size"],
+        frameon=False,
+        borderpad=0,
+        borderaxespad=0,
+        handlelength=1.5,
+        handletextpad=0.6,
+        labelspacing=0.45,
+        loc="upper left" if top else "lower left",
+        bbox_to_anchor=(1, float(top)),
+        bbox_transform=ax.transAxes + gap,
+    )
+    for text in legend.get_texts():
+        literal(text)
+    ax.add_artist(legend).set_clip_on(False)
+    return legend

@@ -1,0 +1,101 @@
+"""Tick locators that measure the axis, so that their labels stay apart at any size."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import ticker
+
+from enet_path.records import Floats
+
+
+def _points_along(axis: Any, values: Floats) -> Floats:
+    """Return how far along the axes the values lie, in typographic points."""
+    ax = axis.axes
+    pixels = ax.get_xaxis_transform().transform(np.column_stack([values, np.zeros(len(values))]))
+    return pixels[:, 0] * 72 / ax.figure.dpi
+
+
+def _label_room(axis: Any) -> float:
+    """Return the least distance between ticks at which their labels stay apart, in points."""
+    return 4.4 * axis.majorTicks[0].label1.get_fontsize()
+
+
+class RoundAlphas(ticker.Locator):
+    """Ticks for a log axis: the densest run of round numbers that has room for its labels.
+
+    A positive `floor` is where the log scale stops. Beyond it there is one tick, at zero.
+    """
+
+    axis: Any
+
+    def __init__(self, floor: float) -> None:
+        self.floor = floor
+
+    def __call__(self) -> Sequence[float]:
+        """Return the ticks for the present limits and width."""
+        low, high = sorted(self.axis.get_view_interval())
+        zero = [0.0] if low <= 0 else []
+        low = max(low, self.floor)
+        decades = 10 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
+        runs = [np.outer(decades, steps).ravel() for steps in ([1, 2, 5], [1, 3])]
+        runs += [decades[::stride] for stride in range(1, len(decades) + 1)]
+        if high < 8 * low:
+            runs = [np.array(ticker.MaxNLocator(n).tick_values(low, high)) for n in (5, 3, 2, 1)]
+        room = _label_room(self.axis)
+        for run in runs:
+            ticks = run[(run >= low * (1 - 1e-9)) & (run <= high * (1 + 1e-9))]
+            if np.all(np.abs(np.diff(_points_along(self.axis, ticks))) >= room):
+                break
+        if zero:
+            along = _points_along(self.axis, np.append(ticks, 0))
+            ticks = ticks[np.abs(along[:-1] - along[-1]) >= 0.7 * room]
+        return [*zero, *ticks]
+
+
+class RoundestFirst(ticker.Locator):
+    """Ticks for an uneven scale: each number that has room, trying the roundest first."""
+
+    axis: Any
+
+    def __call__(self) -> Sequence[float]:
+        """Return the ticks for the present limits and width."""
+        low, high = sorted(self.axis.get_view_interval())
+        runs = [
+            ticker.MaxNLocator(count, steps=[1, 5, 10]).tick_values(low, high)
+            for count in (2, 6, 20, 100)
+        ]
+        offers = np.concatenate([run[::-1] for run in runs]).round(12)
+        offers = offers[(offers >= low - 1e-9) & (offers <= high)]
+        ticks: dict[float, float] = {}
+        room = 0.85 * _label_room(self.axis)
+        for offer, along in zip(offers, _points_along(self.axis, offers), strict=True):
+            if all(abs(along - taken) >= room for taken in ticks.values()):
+                ticks[offer + 0.0] = along
+        return sorted(ticks)
+
+
+class SizeTicks(ticker.Locator):
+    """Ticks at solved points where the model's size is new, as far apart as their labels need."""
+
+    axis: Any
+
+    def __init__(self, positions: Floats, labels: list[str]) -> None:
+        self.labels = dict(zip(positions, labels, strict=True))
+
+    def __call__(self) -> Sequence[float]:
+        """Return the ticks for the present limits and width."""
+        low, high = sorted(self.axis.get_view_interval())
+        visible = np.array([position for position in self.labels if low <= position <= high])
+        ticks: list[float] = []
+        reached, room = -np.inf, _label_room(self.axis)
+        for position, along in zip(visible, _points_along(self.axis, visible), strict=True):
+            repeats = bool(ticks) and self.labels[position] == self.labels[ticks[-1]]
+            if along >= reached + room and not repeats:
+                ticks.append(position)
+                reached = along
+        return ticks
+
+    def label(self, position: float, _: int | None) -> str:
+        """Return the size at a tick."""
+        return self.labels.get(position, "")
