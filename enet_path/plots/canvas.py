@@ -104,7 +104,8 @@ class Canvas:
         frame = Bbox.union([ax.bbox for ax in self.axes])
         inked = Bbox.union([ax.get_tightbbox() or ax.bbox for ax in self.axes])
         left = max(frame.x0 - USUAL_GUTTER * self.figure.dpi, page.x0)
-        limits = np.array([[left, page.y0], [min(frame.x1, page.x1), page.y1]])
+        hemmed_in = any(other.bbox.x0 >= frame.x1 for other in self.figure.axes)
+        limits = np.array([[left, page.y0], [frame.x1 if hemmed_in else page.x1, page.y1]])
         excess = limits - inked.get_points()
         smaller = Bbox(
             frame.get_points() + np.array([excess[0].clip(min=0), excess[1].clip(max=0)])

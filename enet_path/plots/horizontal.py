@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from enet_path.plots import features, wording
 from enet_path.plots.style import SMALL, literal
-from enet_path.plots.ticks import RoundAlphas, RoundestFirst, SizeTicks
+from enet_path.plots.ticks import RoundAlphas, RoundestFirst, SizeTicks, write_in_full
 from enet_path.records import Description, Floats, Mask, PathRecord
 
 CHOICES = ("alpha", "l1_norm", "deviance", "df")
@@ -61,33 +61,37 @@ class Horizontal:
 
     def span(self, ax: Axes, positions: Floats) -> None:
         """Scale the axis to run over `positions`, from the strongest penalty to the weakest."""
-        low, high = positions.min(), positions.max()
-        if self.name != "alpha":
-            slack = 0 if high - low > 1e-9 * max(abs(high), 1e-3) else abs(high) / 10 + 0.1
-            ax.set_xlim(low - slack, high + slack)
-            ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5, 10]))
-            ax.ticklabel_format(axis="x", scilimits=(-3, 5), useOffset=False)
+        if self.name == "alpha":
+            _span_alphas(ax, positions)
+        else:
+            low, high = positions.min(), positions.max()
+            least_width = 1e-9 * (1 if self.name == "deviance" else high)
+            slack = 0 if high - low > least_width else abs(high) / 10 + 0.1
             if self.stretched and not slack:
                 ax.set_xscale("function", functions=(partial(_root, high), partial(_square, high)))
                 ax.xaxis.set_major_locator(RoundestFirst())
-                ax.xaxis.set_major_formatter("{x:g}")
-            return
-        if high == 0:
-            ax.set_xlim(1, -1)
-            ax.set_xticks([0])
-            return
-        least = positions[positions > 0].min()
-        if low == 0:  # a log scale has no zero, so a short linear stretch leads to it
-            ax.set_xscale("symlog", linthresh=least, linscale=max(np.log10(high / least), 1) / 10)
-        else:
-            ax.set_xscale("log")
-        ax.set_xlim((high, low) if high > low else (2 * high, low / 2))
-        floor = least if low == 0 else 0
+            else:
+                ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5, 10]))
+            ax.set_xlim(low - slack, high + slack)
+        write_in_full(ax.xaxis)
+
+
+def _span_alphas(ax: Axes, alphas: Floats) -> None:
+    low, high = alphas.min(), alphas.max()
+    if high == 0:
+        ax.set_xlim(1, -1)
+        ax.set_xticks([0])
+    elif low == 0:  # a log scale has no zero, so a short linear stretch leads to it
+        floor = alphas[alphas > 0].min()
+        ax.set_xscale("symlog", linthresh=floor, linscale=max(np.log10(high / floor), 1) / 10)
+        ax.set_xlim(high, 0)
         ax.xaxis.set_major_locator(RoundAlphas(floor))
-        ax.xaxis.set_major_formatter(ticker.FuncFormatter(_tick_label))
+        ax.xaxis.set_minor_locator(ticker.NullLocator())
+    else:
+        ax.set_xscale("log")
+        ax.set_xlim((high, low) if high > low else (2 * high, low / 2))
+        ax.xaxis.set_major_locator(RoundAlphas(0))
         ax.xaxis.set_minor_formatter(ticker.NullFormatter())
-        if low == 0:
-            ax.xaxis.set_minor_locator(ticker.NullLocator())
 
 
 def _root(best: float, values: Floats) -> Floats:
@@ -96,10 +100,6 @@ def _root(best: float, values: Floats) -> Floats:
 
 def _square(best: float, values: Floats) -> Floats:
     return best + values * np.abs(values)
-
-
-def _tick_label(value: float, _: int | None) -> str:
-    return f"{value:.6g}" if 1e-3 <= value < 1e3 else wording.number(value)
 
 
 def size_axis(ax: Axes, path: PathRecord, positions: Floats, *, brief: bool = False) -> None:

@@ -13,6 +13,7 @@ from enet_path.plots.canvas import Canvas
 from enet_path.plots.horizontal import Horizontal, cell_edges, size_axis, stretches
 from enet_path.plots.marks import MINIMUM, ONE_SE, Mark, MarkedPath, all_paths
 from enet_path.plots.style import GREY, SMALL, Key, ink, literal, margin_key, open_frame
+from enet_path.plots.ticks import write_in_full
 from enet_path.records import Floats, Study
 
 ROW_HEIGHT = 0.8
@@ -64,7 +65,7 @@ def draw_curve(ax: Axes, marked: MarkedPath, positions: Floats) -> None:
     bottom, worst = np.nanmin(low[: curve.minimum + 1]), max(high[0], marked.ceiling)
     if np.nanmax(high) > bottom + 3 * (worst - bottom) > bottom:
         ax.set_ylim(bottom - 0.1 * (worst - bottom), bottom + 3 * (worst - bottom))
-    ax.ticklabel_format(axis="y", scilimits=(-5, 7), useOffset=False)
+    write_in_full(ax.yaxis)
     literal(ax.set_ylabel(textwrap.fill(_loss_label(curve.metric), 18)))
     margin_key(ax, key | {"± 1 standard error": Patch(color=GREY, alpha=0.45, lw=0)})
 
@@ -127,5 +128,6 @@ def _draw_map(ax: Axes, study: Study, paths: list[MarkedPath], positions: list[F
         ticks=ticker.MaxNLocator(4),
     )
     bar.ax.tick_params(labelsize=SMALL)
+    write_in_full(bar.ax.xaxis)
     bar.set_label(_loss_label(best.metric))
     literal(bar.ax.xaxis.label)

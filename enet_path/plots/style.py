@@ -76,7 +76,8 @@ def open_frame(ax: Axes) -> None:
 
 def say_empty(ax: Axes) -> None:
     """Explain a panel with nothing in it."""
-    ax.text(0.5, 0.6, "every coefficient is zero", size=SMALL, ha="center", transform=ax.transAxes)
+    note = ax.text(0.5, 0.6, "every coefficient is zero", transform=ax.transAxes, ha="center")
+    note.set(fontsize=SMALL, backgroundcolor=ax.get_facecolor())
 
 
 def tally(count: int, singular: str, plural: str) -> Key:

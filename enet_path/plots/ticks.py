@@ -5,8 +5,25 @@ from typing import Any
 
 import numpy as np
 from matplotlib import ticker
+from matplotlib.axis import Axis
 
+from enet_path.plots.wording import number
 from enet_path.records import Floats
+
+
+def write_in_full(axis: Axis) -> None:
+    """Label each tick with its whole value. A factor in the corner is easily missed."""
+    size = np.abs(axis.get_view_interval()).max()
+    if axis.get_scale() == "linear" and 1e-3 <= size < 1e6:
+        formatter = ticker.ScalarFormatter(useOffset=False)
+        formatter.set_scientific(False)
+        axis.set_major_formatter(formatter)
+    else:
+        axis.set_major_formatter(ticker.FuncFormatter(_tick_label))
+
+
+def _tick_label(value: float, _: int | None) -> str:
+    return number(value, digits=6)
 
 
 def _points_along(axis: Any, values: Floats) -> Floats:
@@ -18,7 +35,7 @@ def _points_along(axis: Any, values: Floats) -> Floats:
 
 def _label_room(axis: Any) -> float:
     """Return the least distance between ticks at which their labels stay apart, in points."""
-    return 4.4 * axis.majorTicks[0].label1.get_fontsize()
+    return 4.7 * axis.majorTicks[0].label1.get_fontsize()
 
 
 class RoundAlphas(ticker.Locator):
@@ -68,7 +85,7 @@ class RoundestFirst(ticker.Locator):
         offers = np.concatenate([run[::-1] for run in runs]).round(12)
         offers = offers[(offers >= low - 1e-9) & (offers <= high)]
         ticks: dict[float, float] = {}
-        room = 0.85 * _label_room(self.axis)
+        room = 0.8 * _label_room(self.axis)
         for offer, along in zip(offers, _points_along(self.axis, offers), strict=True):
             if all(abs(along - taken) >= room for taken in ticks.values()):
                 ticks[offer + 0.0] = along

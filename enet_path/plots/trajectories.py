@@ -15,6 +15,7 @@ from enet_path.plots.canvas import inches
 from enet_path.plots.margin import MarginNames
 from enet_path.plots.marks import MarkedPath
 from enet_path.plots.style import GREY, PALETTE, Key, ink, margin_key, open_frame, say_empty, tally
+from enet_path.plots.ticks import write_in_full
 from enet_path.records import Description, Floats, Indices, PathRecord
 
 USUAL_NAMES = 10
@@ -72,7 +73,7 @@ class Cast:
         if not marked.path.n_active[: len(positions)].any():
             ax.update_datalim([(positions[0], -1), (positions[0], 1)])
             say_empty(ax)
-        ax.ticklabel_format(axis="y", scilimits=(-5, 7), useOffset=False)
+        write_in_full(ax.yaxis)
         return Drawn(curves, counts, symbols)
 
     def _draw_others(self, ax: Axes, path: PathRecord, positions: Floats) -> Key:

@@ -11,10 +11,10 @@ from enet_path.records import Description
 NAME_WIDTH = 28
 
 
-def number(value: float) -> str:
-    """Write three significant digits, in positional notation where that is short."""
-    rounded = float(f"{value:.3g}")
-    if 1000 <= rounded < 1e6:
+def number(value: float, digits: int = 3) -> str:
+    """Write some significant digits, in positional notation where that is short."""
+    rounded = float(f"{value:.{digits}g}")
+    if 1000 <= rounded < 1e6 and rounded.is_integer():
         return f"{rounded:,.0f}"
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{rounded:g}").replace("-", "−")
 
