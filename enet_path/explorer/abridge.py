@@ -1,0 +1,129 @@
+"""Choose the features that the page names and draws, and the coefficients that it holds.
+
+Ridge on 50,000 features has 40 MB of coefficients. Rather than round them, the page holds the
+largest of each model exactly, and the whole curve of every feature that it draws.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from enet_path.records import Floats, Indices, PathRecord, Study
+
+N_NAMED = 10  # one for each colour in style.css
+N_DRAWN = 300
+FEWEST_LISTED = 10
+BYTES_PER_COEFFICIENT = 10  # the least that one costs, compressed and in base64
+
+
+class Excerpt(NamedTuple):
+    """What the page keeps of one path.
+
+    Attributes
+    ----------
+    coefs : scipy.sparse.csr_array of shape (K, p)
+        The coefficients that are held.
+    n_listed : ndarray of shape (K,)
+        At each point, this many of the largest are all held.
+    drawn : ndarray
+        The features that get a curve.
+    envelope : ndarray of shape (2, K)
+        The range, per standard deviation, of the features that get none.
+    """
+
+    coefs: sparse.csr_array
+    n_listed: Indices
+    drawn: Indices
+    envelope: Floats
+
+
+class Abridgement(NamedTuple):
+    """The features that are named, the same at every ratio, and an excerpt of each path."""
+
+    named: Indices
+    excerpts: list[Excerpt]
+
+
+def fullest_page(study: Study, max_bytes: float, render: Callable[[Abridgement], str]) -> str:
+    """Render as much of the study as fits in `max_bytes`, or failing that the least of use."""
+    peaks = [_peaks(path, study.description.feature_sds) for path in study.paths]
+    named = _named(study, peaks)
+    sizes = np.concatenate([path.n_active for path in study.paths])
+    room = min(max_bytes / BYTES_PER_COEFFICIENT, sizes.sum())
+    whole = _recommended(study, max_bytes / BYTES_PER_COEFFICIENT / 4)
+    while True:
+        # One cap on every model leaves the sparse ones whole and shares the rest evenly.
+        caps = range(sizes.max() + 1)
+        cap = bisect_right(caps, room, key=lambda cap: np.minimum(sizes, cap).sum()) - 1
+        cap = max(cap, FEWEST_LISTED)
+        excerpts = []
+        for i, path in enumerate(study.paths):
+            n_listed = np.minimum(path.n_active, cap)
+            for point in (point for owner, point in whole if owner == i):
+                n_listed[point] = path.n_active[point]
+            largest = _largest(peaks[i], N_DRAWN if cap >= sizes.max() else min(cap, N_DRAWN))
+            drawn = np.union1d(largest, named[peaks[i][named] > 0])
+            excerpts.append(_excerpt(path, study.description.feature_sds, n_listed, drawn))
+        page = render(Abridgement(named, excerpts))
+        excess = len(page.encode()) - max_bytes
+        if excess < 0 or cap == FEWEST_LISTED:
+            return page
+        # Compressed size is known only afterwards. The floor stops a large excess overshooting.
+        room = max(0.95 * room - excess / BYTES_PER_COEFFICIENT, room / 4)
+
+
+def _models(path: PathRecord, sds: Floats) -> Iterator[tuple[Indices, Floats]]:
+    """Yield each point's active features and their change per standard deviation."""
+    coefs = path.sparse_coefs
+    for start, stop in zip(coefs.indptr[:-1], coefs.indptr[1:], strict=True):
+        features = coefs.indices[start:stop]
+        yield features, coefs.data[start:stop] * sds[features]
+
+
+def _peaks(path: PathRecord, sds: Floats) -> Floats:
+    peaks = np.zeros(len(sds))
+    for features, effects in _models(path, sds):
+        peaks[features] = np.maximum(peaks[features], np.abs(effects))
+    return peaks
+
+
+def _largest(sizes: Floats, count: int) -> Indices:
+    positive = np.flatnonzero(sizes)
+    return positive[np.argsort(-sizes[positive], kind="stable")[:count]]
+
+
+def _named(study: Study, peaks: list[Floats]) -> Indices:
+    """Rank features in the one-standard-error model, if there is one, and then by peak size."""
+    ranked = list(_largest(np.max(peaks, axis=0), N_NAMED))
+    if study.curves:
+        i, point = study.one_standard_error
+        chosen = study.paths[i].sparse_coefs[[point]].toarray()[0]
+        ranked[:0] = _largest(np.abs(chosen) * study.description.feature_sds, N_NAMED)
+    return np.array(list(dict.fromkeys(ranked))[:N_NAMED], dtype=np.intp)
+
+
+def _recommended(study: Study, max_coefficients: float) -> list[tuple[int, int]]:
+    """Return the (path, point) pairs that cross-validation picks, as many as there is room for."""
+    picks = [study.one_standard_error, study.minimum] if study.curves else []
+    totals = np.cumsum([study.paths[i].n_active[point] for i, point in picks])
+    return picks[: np.count_nonzero(totals <= max_coefficients)]
+
+
+def _excerpt(path: PathRecord, sds: Floats, n_listed: Indices, drawn: Indices) -> Excerpt:
+    is_drawn = np.zeros(len(sds), dtype=bool)
+    is_drawn[drawn] = True
+    envelope = np.zeros((2, len(path.alphas)))
+    masks = []
+    for point, (features, effects) in enumerate(_models(path, sds)):
+        held = is_drawn[features]
+        envelope[:, point] = effects[~held].min(initial=0), effects[~held].max(initial=0)
+        if count := n_listed[point]:
+            held[np.argpartition(np.abs(effects), -count)[-count:]] = True
+        masks.append(held)
+    coefs, held = path.sparse_coefs, np.concatenate(masks)
+    starts = np.cumsum([0, *map(np.count_nonzero, masks)])
+    kept = sparse.csr_array((coefs.data[held], coefs.indices[held], starts), shape=coefs.shape)
+    return Excerpt(kept, n_listed, drawn, envelope)

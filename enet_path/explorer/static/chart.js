@@ -1,0 +1,234 @@
+// The still picture of one path: axes, curves, names and the loss. A drag never redraws it.
+
+import { byId, shorten, svg, textWidth } from "./dom.js";
+import { counted, rounded, tickLabel, whole } from "./format.js";
+import { alphaScale, band, linearScale, outline, spread } from "./scales.js";
+import { nearest } from "./study.js";
+
+const MARGIN = { top: 40, bottom: 40, left: 68, between: 18 };
+const LEADER = 20;
+const LINE_HEIGHT = 15;
+const REACH = 8; // how near, in pixels, the pointer must be to a curve
+
+export const stroke = (style, d) => svg("path", { class: style, d });
+export const caption = (style, x, y, text) => svg("text", { class: style, x, y }, text);
+
+export function box(style, left, right, { top, bottom }) {
+  return svg("rect", { class: style, x: left, y: top, width: right - left, height: bottom - top });
+}
+
+function responseName({ family, target, positiveClass }) {
+  if (family === "binomial") return `log-odds of ${positiveClass}`;
+  return family === "poisson" ? `log mean ${target ?? "count"}` : (target ?? "y");
+}
+
+export class Chart {
+  constructor(study) {
+    this.study = study;
+  }
+
+  draw(path) {
+    this.path = path;
+    this.curves = new Map(path.drawn.map((feature) => [feature, path.trajectory(feature)]));
+    this.named = this.study.named.filter((feature) => this.curves.has(feature));
+    byId("legend").textContent = this.#legend();
+    this.#layOut(byId("chart").getBoundingClientRect());
+    byId("drawing").replaceChildren(
+      ...this.#verticalAxis(this.y, `change in ${responseName(this.study)} per SD`),
+      ...(path.curve ? this.#lossPanel() : []),
+      ...this.#pathPanel(),
+      ...this.#labels(),
+      ...this.#alphaAxis(),
+      ...this.#sizeAxis(),
+    );
+  }
+
+  #layOut({ width, height }) {
+    const { path, study } = this;
+    // On a phone the curves need the whole width, and the table below names the colours.
+    const longest = Math.max(0, ...study.named.map((feature) => textWidth(study.name(feature))));
+    this.labelWidth = width < 400 ? 0 : Math.min(longest, 0.2 * width);
+    const right = width - (this.labelWidth ? this.labelWidth + LEADER + 6 : 16);
+    this.x = alphaScale(path.alphas, MARGIN.left, right);
+    this.bottom = height - MARGIN.bottom;
+    const split = path.curve ? MARGIN.top + 0.68 * (this.bottom - MARGIN.top) : this.bottom;
+    this.y = linearScale([[0], ...this.curves.values(), ...path.envelope], MARGIN.top, split);
+    this.panels = [this.y];
+    if (path.curve) {
+      const { losses, errors } = path.curve;
+      this.ribbon = [-1, 1].map((side) => losses.map((loss, point) => loss + side * errors[point]));
+      this.lossY = linearScale([losses, ...this.ribbon], split + MARGIN.between, this.bottom);
+      this.panels.push(this.lossY);
+    }
+  }
+
+  /** The outline of a vertical line through every panel. */
+  upright(point) {
+    return this.panels
+      .map(({ top, bottom }) => `M${this.x.points[point]} ${top}V${bottom}`)
+      .join("");
+  }
+
+  /** A feature's curve, which is not drawn along zero. */
+  curveOf(feature, style) {
+    const values = this.curves.get(feature) ?? this.path.trajectory(feature);
+    const shown = (point) => values[point - 1] || values[point] || values[point + 1];
+    const dash = this.study.unpenalised.has(feature) ? "dashed" : "";
+    return stroke(
+      `${style} ${dash} ${this.study.colour(feature)}`,
+      outline(this.x, this.y, values, shown),
+    );
+  }
+
+  /** The drawn feature whose curve passes nearest to a pixel, as { feature, point }, or null. */
+  curveNear(left, top) {
+    const { x, y } = this;
+    if (left < x.left || left > x.right || top < y.top || top > y.bottom) return null;
+    const point = nearest(x.points, left);
+    const other = Math.max(0, Math.min(point + Math.sign(left - x.points[point]), this.path.last));
+    const weight =
+      other === point ? 0 : (left - x.points[point]) / (x.points[other] - x.points[point]);
+    let [found, least] = [null, REACH];
+    for (const [feature, values] of this.curves) {
+      const value = values[point] + weight * (values[other] - values[point]);
+      const distance = Math.abs(y.at(value) - top);
+      if (value !== 0 && distance < least) [found, least] = [{ feature, point }, distance];
+    }
+    return found;
+  }
+
+  #pathPanel() {
+    const { x, y, path, named } = this;
+    const lone = path.last === 0 ? "lone" : "";
+    const others = path.drawn.filter((feature) => !named.includes(feature));
+    const crosses = [...path.converged.keys()]
+      .filter((point) => !path.converged[point])
+      .map((point) => `M${x.points[point] - 3} ${y.top + 9}l6 6m0 -6l-6 6`);
+    const centre = [(x.left + x.right) / 2, (y.top + y.at(0)) / 2];
+    return [
+      stroke(`band ${lone}`, band(x, y, ...path.envelope)),
+      ...others.map((feature) => this.curveOf(feature, `others ${lone}`)),
+      stroke("axis", `M${x.left} ${y.at(0)}H${x.right}`),
+      ...named.toReversed().map((feature) => this.curveOf(feature, "curve")),
+      stroke("cross", crosses.join("")),
+      path.nEntering ? "" : caption("tip halo middle", ...centre, "No feature enters on this path"),
+    ];
+  }
+
+  #lossPanel() {
+    const { x, lossY, path } = this;
+    const { metric, losses, minimum, oneStandardError } = path.curve;
+    const [from, to] = [x.points[oneStandardError], x.points[minimum]];
+    const ceiling = this.ribbon[1][minimum];
+    // The two names point away from each other, unless that would push one off the panel.
+    const top = lossY.top + 8;
+    const [tightLeft, tightRight] = [from - x.left < 34, x.right - to < 30];
+    const crowded = to - from < 64 && (tightLeft || tightRight);
+    return [
+      ...this.#verticalAxis(lossY, metric),
+      ...this.panels.map((panel) => box("zone", from, to, panel)),
+      stroke(path.last === 0 ? "band lone" : "band", band(x, lossY, ...this.ribbon)),
+      Number.isFinite(ceiling) ? stroke("guide", `M${x.left} ${lossY.at(ceiling)}H${x.right}`) : "",
+      stroke("guide", this.upright(oneStandardError) + this.upright(minimum)),
+      stroke("curve", outline(x, lossY, losses)),
+      caption(tightLeft ? "halo" : "halo end", from + (tightLeft ? 5 : -5), top, "1 SE"),
+      caption(
+        tightRight ? "halo end" : "halo",
+        to + (tightRight ? -5 : 5),
+        top + 13 * crowded,
+        "min",
+      ),
+    ];
+  }
+
+  #labels() {
+    if (!this.labelWidth) return [];
+    const { x, y, study } = this;
+    const ends = this.named
+      .map((feature) => ({ feature, end: y.at(this.curves.get(feature).at(-1)) }))
+      .sort((a, b) => a.end - b.end);
+    const places = spread(
+      ends.map(({ end }) => end),
+      LINE_HEIGHT,
+      y.top + 4,
+      y.bottom - 4,
+    );
+    return ends.map(({ feature, end }, i) =>
+      svg(
+        "g",
+        { class: study.colour(feature), "data-feature": feature },
+        stroke(
+          "leader",
+          `M${x.points.at(-1) + 3} ${end}H${x.right + 4}L${x.right + LEADER - 3} ${places[i]}`,
+        ),
+        caption(
+          "label",
+          x.right + LEADER,
+          places[i],
+          shorten(study.name(feature), this.labelWidth),
+        ),
+      ),
+    );
+  }
+
+  #verticalAxis(y, title) {
+    const { left, right } = this.x;
+    const name = caption("axis-title", 0, 0, shorten(title, y.bottom - y.top + 36));
+    name.setAttribute("transform", `translate(8 ${(y.top + y.bottom) / 2}) rotate(-90)`);
+    return [
+      name,
+      stroke("grid", y.ticks.map((tick) => `M${left} ${y.at(tick)}H${right}`).join("")),
+      ...y.ticks.map((tick) => caption("end", left - 7, y.at(tick), tickLabel(tick))),
+    ];
+  }
+
+  /** A horizontal axis at `level`. Its ticks, as [position, text], point up (-1) or down (1). */
+  #horizontalAxis(level, side, ticks, title) {
+    const { left, right } = this.x;
+    const marks = ticks.map(([position]) => `M${position} ${level}v${4 * side}`);
+    return [
+      stroke("axis", `M${left} ${level}H${right}${marks.join("")}`),
+      ...ticks.map(([position, text]) => caption("middle", position, level + 14 * side, text)),
+      caption("axis-title", (left + right) / 2, level + 31 * side, title),
+    ];
+  }
+
+  #alphaAxis() {
+    const { x, bottom } = this;
+    const label = (tick) => tickLabel(x.ticks.length > 2 ? tick : Number(tick.toPrecision(4)));
+    const ticks = x.ticks.map((tick) => [x.at(tick), label(tick)]);
+    return [
+      ...this.#horizontalAxis(bottom, 1, ticks, "penalty α (strong → weak)"),
+      x.breakAt ? stroke("axis", `M${x.breakAt - 4} ${bottom + 4}l4 -8m4 0l-4 8`) : "",
+    ];
+  }
+
+  #sizeAxis() {
+    const { x, path } = this;
+    const smooth = path.ratio === 0 && path.freedom;
+    const ticks = [];
+    x.points.forEach((position, point) => {
+      const text = smooth ? rounded(path.freedom[point], 2) : whole(path.nActive[point]);
+      const [before, said] = ticks.at(-1) ?? [-Infinity];
+      if (position - before >= 50 && text !== said) ticks.push([position, text]);
+    });
+    const title = smooth ? "effective degrees of freedom" : "non-zero coefficients";
+    return this.#horizontalAxis(MARGIN.top, -1, ticks, title);
+  }
+
+  #legend() {
+    const { path, study } = this;
+    const grey = path.drawn.length - this.named.length;
+    const banded = path.nEntering - path.drawn.length;
+    const absent = study.nFeatures - path.nEntering;
+    return [
+      grey && `Grey lines: ${counted(grey, "other")}.`,
+      banded && `Grey band: ${whole(banded)} more.`,
+      absent && `${whole(absent)} never enter${absent === 1 ? "s" : ""}.`,
+      study.unpenalised.size && "Dashed: unpenalised.",
+      path.converged.includes(false) && "×: not converged.",
+    ]
+      .filter(Boolean)
+      .join(" ");
+  }
+}

@@ -1,0 +1,27 @@
+// Numbers as they are read. Whatever is copied or downloaded bypasses this file.
+
+const typeset = (text) => text.replace("e+", "e").replaceAll("-", "−");
+
+/** A number to so many significant digits, with an exponent only if it is tiny or huge. */
+export function rounded(value, digits = 4) {
+  const size = Math.abs(value);
+  if (size === 0) return "0";
+  if (size < 1e-3 || size >= 1e6) return typeset(value.toExponential(digits - 1));
+  return typeset(size >= 10 ** digits - 0.5 ? value.toFixed(0) : value.toPrecision(digits));
+}
+
+/** A round number on an axis, without trailing zeros. */
+export function tickLabel(value) {
+  const tidy = Number(value.toPrecision(12));
+  const size = Math.abs(tidy);
+  return typeset(size > 0 && (size < 1e-3 || size >= 1e5) ? tidy.toExponential() : String(tidy));
+}
+
+/** A share of the deviance. One that rounds to zero has no sign. */
+export const share = (value) => typeset(Number(value.toFixed(4)).toFixed(4));
+
+export const whole = new Intl.NumberFormat("en").format;
+
+export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export const methodName = (ratio) => ({ 0: "ridge", 1: "lasso" })[ratio] ?? "elastic net";

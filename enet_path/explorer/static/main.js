@@ -1,0 +1,41 @@
+// Read the study, and say which view follows which part of the state.
+
+import { Chart } from "./chart.js";
+import { connectButtons, connectChart, connectKeys, connectTable } from "./controls.js";
+import { byId } from "./dom.js";
+import { drawOverlay } from "./overlay.js";
+import { drawComparison, drawHeading, drawReadout } from "./readout.js";
+import { drawOmission, drawReproduction } from "./reproduce.js";
+import { State } from "./state.js";
+import { readStudy } from "./study.js";
+import { Table } from "./table.js";
+
+function start(study) {
+  const state = new State(study);
+  const chart = new Chart(study);
+  const table = new Table(state);
+  const model = ["path", "point"];
+
+  document.querySelector("main").hidden = false;
+  drawHeading(study);
+  drawOmission(study);
+  connectButtons(state);
+  connectKeys(state);
+  connectChart(state, chart);
+  connectTable(state, table);
+
+  state.watch(model, () => drawReadout(state));
+  state.watch(model, () => drawReproduction(state));
+  state.watch([...model, "pinned"], () => drawComparison(state));
+  state.watch([...model, "pinned", "matches"], () => table.reset());
+  state.watch(["hover"], () => table.markFocus());
+  // The chart comes last, because it takes the room that the others leave.
+  state.watch(["path"], () => chart.draw(state.path));
+  state.watch([...model, "pinned", "matches", "hover"], () => drawOverlay(chart, state));
+  new ResizeObserver(() => {
+    chart.draw(state.path);
+    drawOverlay(chart, state);
+  }).observe(byId("chart"));
+}
+
+start(await readStudy(byId("study").textContent));
