@@ -9,8 +9,8 @@ export function drawOmission({ paths }) {
   const cuts = paths.flatMap((path) => path.nListed.filter((_, point) => !path.isWhole(point)));
   if (cuts.length === 0) return;
   byId("omitted").textContent =
-    `To keep the page small, ${counted(cuts.length, "model")} had all but the largest ` +
-    `${whole(cuts[0])} coefficients left out, and cannot be downloaded. ` +
+    `To keep the page small, all but the largest ${whole(cuts[0])} coefficients are left out ` +
+    `of ${counted(cuts.length, "model")}, which cannot be downloaded. ` +
     "The copied line gives any model in full.";
 }
 

@@ -72,7 +72,12 @@ class Path {
   /** Every feature in the model, in column order, whether or not its value is held. */
   activeSet(point) {
     const { features, starts, stops } = this.spells;
-    return features.filter((_, i) => starts[i] <= point && point < stops[i]);
+    // A loop, because this runs in every frame of a drag and `filter` is slow on typed arrays.
+    const active = new Int32Array(this.nActive[point]);
+    for (let i = 0, count = 0; i < features.length; i++) {
+      if (starts[i] <= point && point < stops[i]) active[count++] = features[i];
+    }
+    return active;
   }
 
   coef(feature, point) {
