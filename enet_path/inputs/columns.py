@@ -6,7 +6,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import date
 from decimal import Decimal
+from enum import Enum
 from numbers import Real
 from typing import TYPE_CHECKING
 
@@ -55,8 +57,6 @@ def classify(series: nw.Series) -> Column:
     if dtype.is_temporal():
         raise ColumnError(f"column {name!r} holds dates or times")
     declared = dtype in (nw.Categorical, nw.Enum)
-    if not declared and dtype not in (nw.String, nw.Object):
-        raise TypeError(f"column {name!r} holds neither real numbers nor labels; drop it")
     values = series.to_list()
     if not declared:
         types = set(map(type, values))
@@ -64,6 +64,8 @@ def classify(series: nw.Series) -> Column:
             return Column(name, "boolean")
         if all(issubclass(kind, Real | Decimal) for kind in types):
             return Column(name, "numeric")
+        if not all(issubclass(kind, str | Real | date | Enum) for kind in types):
+            raise TypeError(f"column {name!r} holds neither real numbers nor labels; drop it")
         _refuse_false_categories(name, Counter(map(str, values)))
     return Column(name, "categorical", tuple(sorted(set(map(label, set(values))))))
 

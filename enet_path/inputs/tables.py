@@ -35,7 +35,7 @@ PLAIN_TYPE = re.compile(r"(u?int|float)(8|16|32|64)", re.IGNORECASE)
 class _Cells(NamedTuple):
     """A table's plain numeric columns as one matrix, and the others by position."""
 
-    numbers: np.ndarray
+    numbers: Any
     others: dict[int, nw.Series]
 
 
@@ -144,10 +144,13 @@ def _split(table: Any, names: tuple[str, ...], apart: Sequence[int] = ()) -> _Ce
     if not hasattr(type(table), "dtypes"):
         table = _wrap(table)
     dtypes = list(table.dtypes if hasattr(type(table), "dtypes") else table.schema.values())
-    odd = {t for t in set(dtypes) if not PLAIN_TYPE.fullmatch(str(t)) or hasattr(t, "na_value")}
+    examples = dict(zip(map(type, dtypes), dtypes, strict=True)).values()
+    if not apart and all(getattr(t, "fill_value", None) == 0 for t in dtypes):  # Sparse pandas.
+        return _Cells(sparse.csc_array(table.sparse.to_coo()), {})
+    odd = {type(t) for t in examples if not PLAIN_TYPE.fullmatch(str(t)) or hasattr(t, "na_value")}
     if odd or apart:
         frame = _wrap(table)
-        positions = sorted({j for j, dtype in enumerate(dtypes) if dtype in odd}.union(apart))
+        positions = sorted({j for j, t in enumerate(dtypes) if type(t) in odd}.union(apart))
         others = dict(zip(positions, frame[:, positions].iter_columns(), strict=True))
         plain = [j for j in range(len(names)) if j not in others]
         cells = _Cells(frame[:, plain].to_numpy() if plain else np.empty((len(frame), 0)), others)
