@@ -1,0 +1,1 @@
+"""The only Numba code. Kernels are loops over buffers that the caller owns."""
