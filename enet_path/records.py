@@ -48,6 +48,8 @@ class Description:
         The name of y, if it had one.
     classes : ndarray of shape (2,) or None
         The labels of a binomial response. The model gives the probability of the second.
+    lower, upper : ndarray of shape (p,) or None
+        The bounds on the coefficients, if there were any.
     """
 
     family: str
@@ -62,6 +64,8 @@ class Description:
     columns: tuple[Column, ...] | None = None
     target: str | None = None
     classes: np.ndarray | None = None
+    lower: Floats | None = None
+    upper: Floats | None = None
 
     @property
     def n_features(self) -> int:

@@ -1,0 +1,1 @@
+"""X behind one small interface, whatever its storage, and its centring and scaling."""

@@ -1,0 +1,89 @@
+"""X as a Dask array. Each chunk is worked on where it lies, and only small results travel."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+import dask
+import numpy as np
+
+from .. import parallel
+from ..records import Floats, Indices
+from .dense import DenseMatrix, Part, join_columns
+from .matrix import Product
+
+_FAN_IN = 8
+
+
+def _on_chunk(method: str, chunk: np.ndarray, *arguments: Any) -> Any:
+    if np.ma.is_masked(chunk):
+        chunk = np.ma.filled(chunk.astype(float), np.nan)  # To be reported as any other gap is.
+    with parallel.working():  # Dask already runs the chunks side by side.
+        return getattr(DenseMatrix(np.asarray(chunk)), method)(*arguments)
+
+
+def _merge_all(merge: Callable[[Part, Part], Part], *parts: Part) -> Part:
+    return reduce(merge, parts)
+
+
+def _opaque(value: Any) -> Any:
+    """Put a value into the graph once, however many tasks use it."""
+    return dask.delayed(value, traverse=False)
+
+
+class ChunkedMatrix(DenseMatrix):
+    """A Dask array, on whichever scheduler the user has made current."""
+
+    def __init__(self, array: Any) -> None:
+        super().__init__(array)
+        self.in_memory = False
+
+    def gather(self, columns: Indices) -> Floats:
+        return np.array(np.asarray(self.array[:, columns].compute()).T, np.float64, order="C")
+
+    def multiply(self, products: Sequence[Product]) -> list[Floats]:
+        used = np.unique(np.concatenate([[0], *(product.columns for product in products)]))
+        if len(used) == self.shape[1]:
+            return super().multiply(products)
+        within = [p._replace(columns=np.searchsorted(used, p.columns)) for p in products]
+        return ChunkedMatrix(self.array[:, used]).multiply(within)
+
+    def by_tiles(
+        self,
+        work: Callable[[np.ndarray, Floats], Part],
+        merge: Callable[[Part, Part], Part],
+        side: Floats,
+    ) -> Part:
+        return join_columns(_down_stripes(self.array, "by_tiles", work, merge, side))
+
+    def by_rows(
+        self,
+        work: Callable[[np.ndarray, Floats], Part],
+        merge: Callable[[Part, Part], Part],
+        side: Floats,
+        height: int,
+    ) -> Part:
+        rows = self.array.rechunk({0: "auto", 1: -1}) if self.array.numblocks[1] > 1 else self.array
+        return _down_stripes(rows, "by_rows", work, merge, side, height)[0]
+
+
+def _down_stripes(
+    array: Any, method: str, work: Any, merge: Any, side: Floats, *more: Any
+) -> tuple[Any, ...]:
+    """Apply a method of `DenseMatrix` to every chunk, and merge down each stripe of columns."""
+    bands = list(pairwise(np.cumsum([0, *array.chunks[0]])))
+    sides = [_opaque(side[:, top:bottom]) for top, bottom in bands]
+    work, merge = _opaque(work), _opaque(merge)
+    stripes = []
+    for chunks, width in zip(array.to_delayed().T, array.chunks[1], strict=True):
+        parts = [
+            dask.delayed(_on_chunk)(method, chunk, work, merge, own, *more)
+            for chunk, own, height in zip(chunks, sides, array.chunks[0], strict=True)
+            if height and width
+        ]
+        while len(parts) > 1:
+            groups = (parts[start : start + _FAN_IN] for start in range(0, len(parts), _FAN_IN))
+            parts = [dask.delayed(_merge_all)(merge, *group) for group in groups]
+        stripes += parts
+    return dask.compute(*stripes)

@@ -1,0 +1,119 @@
+"""Threads. BLAS is held to one thread while we work, and the work is split here instead.
+
+NumPy and SciPy each load a BLAS whose idle threads spin and slow the other. Splitting the work
+ourselves avoids that, and makes every result independent of the number of threads.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Process:
+    """What the threads of one process share. A forked child starts afresh."""
+
+    def __init__(self) -> None:
+        self.pool = ThreadPoolExecutor(CORES, thread_name_prefix="enet_path")
+        self.blas = ThreadpoolController().select(user_api="blas")
+        self.lock = threading.Lock()
+        self.callers = 0
+        self.limit: Any = None
+
+
+_process = cache(lambda pid: _Process())
+_thread = threading.local()
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Hold BLAS to one thread until the last caller has left."""
+    process = _process(os.getpid())
+    with process.lock:
+        if not process.callers:
+            process.limit = process.blas.limit(limits=1)
+        process.callers += 1
+    try:
+        yield
+    finally:
+        with process.lock:
+            process.callers -= 1
+            if not process.callers:
+                process.limit.restore_original_limits()
+
+
+def is_worker() -> bool:
+    """Tell whether this thread is doing one of several tasks, and so should not split its own."""
+    return getattr(_thread, "working", False)
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Mark this thread as doing one of several tasks."""
+    before, _thread.working = is_worker(), True
+    try:
+        yield
+    finally:
+        _thread.working = before
+
+
+def run(
+    task: Callable[[Item], Result],
+    items: Sequence[Item],
+    n_threads: int | None = None,
+    on_failure: Callable[[], None] = lambda: None,
+) -> list[Result]:
+    """Return `task(item)` for every item. `on_failure` should make running tasks end soon."""
+    if len(items) < 2 or is_worker():
+        return [task(item) for item in items]
+    results: list[Any] = [None] * len(items)
+    queue = enumerate(items)
+    failures: list[BaseException] = []
+
+    def fail(error: BaseException) -> None:
+        failures.append(error)
+        on_failure()
+
+    def drain() -> None:
+        with working():
+            for index, item in queue:
+                if failures:
+                    return
+                try:
+                    results[index] = task(item)
+                except BaseException as error:
+                    fail(error)
+
+    pool = _process(os.getpid()).pool
+    helpers = [pool.submit(drain) for _ in range(min(n_threads or CORES, len(items)) - 1)]
+    try:
+        drain()
+        wait([helper for helper in helpers if not helper.cancel()])
+    except KeyboardInterrupt as interrupt:
+        fail(interrupt)
+    if failures:
+        raise failures[0]
+    return results
+
+
+def split(length: int, parts: float) -> list[slice]:
+    """Cut `range(length)` into about `parts` equal slices, and at least one."""
+    parts = max(1, min(round(parts), length))
+    return [slice(*ends) for ends in pairwise(length * i // parts for i in range(parts + 1))]
+
+
+def shares(length: int, seconds: float) -> list[slice]:
+    """Cut work of the given estimated duration into parts that are each worth a thread."""
+    worth = seconds / 3e-4
+    return split(length, 1 if worth < 1 else 2 if worth < 30 else 2 * round(worth**0.5 / 4))

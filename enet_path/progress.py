@@ -1,0 +1,53 @@
+"""One progress bar for a job, which is also how its threads learn that it was interrupted."""
+
+import sys
+import threading
+import time
+from typing import Any, Self
+
+PATIENCE = 1.0  # Seconds before work counts as long.
+
+
+class Progress:
+    """Counts solved points. With `show=None`, a bar appears if the job is long and watched."""
+
+    def __init__(self, total: int = 0, show: bool | None = False) -> None:
+        self.total, self.done = total, 0
+        self._show = show
+        self._due = time.monotonic() + (0 if show else PATIENCE)
+        self._bar: Any = None
+        self._lock = threading.Lock()
+        self._cancelled = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def cancel(self) -> None:
+        """Make every later call of `advance` raise."""
+        self._cancelled = True
+
+    def advance(self, points: int = 0) -> None:
+        """Record solved points. Long loops call this often, even with none to record."""
+        if self._cancelled:
+            raise KeyboardInterrupt
+        with self._lock:
+            self.done += points
+            if self._bar is not None:
+                self._bar.total = self.total
+                self._bar.update(points)
+            elif self._show is not False and time.monotonic() >= self._due:
+                self._open()
+
+    def _open(self) -> None:
+        watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        self._show = self._show or watched
+        if self._show:
+            from tqdm import tqdm
+
+            self._bar = tqdm(
+                desc="Solving", total=self.total, initial=self.done, unit=" points", miniters=0
+            )
