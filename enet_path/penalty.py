@@ -1,0 +1,52 @@
+"""Penalty factors and bounds, in the user's units and on the penalised scale."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .kernels.coordinate import Limits
+from .records import Floats, Indices, Mask
+
+
+class Penalty(NamedTuple):
+    """Each feature's penalty factor and bounds, as the user gave them."""
+
+    factors: Floats
+    lower: Floats
+    upper: Floats
+    bounded: bool
+
+    @property
+    def allowed(self) -> Mask:
+        """Which features may be non-zero."""
+        return (self.factors < np.inf) & (self.lower < self.upper)
+
+    def limits(self, scale: Floats, norms: Floats) -> Limits:
+        """Express the penalty for columns divided by `scale`, which then have these `norms`."""
+        factors = np.where(self.factors < np.inf, self.factors, 1.0)  # Excluded, so never read.
+        if not self.bounded:
+            return Limits(factors, self.lower, self.upper, norms)
+        return Limits(factors, self.lower * scale, self.upper * scale, norms)
+
+    def unscale(self, coefs: Floats, columns: Indices, scale: Floats) -> Floats:
+        """Return coefficients in the user's units. One that is at a bound equals it exactly."""
+        scale = scale[columns]
+        plain = coefs / scale
+        if self.bounded:
+            lower, upper = self.lower[columns], self.upper[columns]
+            plain = np.where(coefs >= upper * scale, upper, np.minimum(plain, upper))
+            plain = np.where(coefs <= lower * scale, lower, np.maximum(plain, lower))
+        return plain
+
+
+def restrict(limits: Limits, columns: Indices) -> Limits:
+    """Return the limits of some of the columns."""
+    return Limits(*(values[columns] for values in limits))
+
+
+def entry_strengths(penalty: Penalty, correlations: Floats) -> Floats:
+    """Return, for each coefficient at zero, the L1 strength below which it would move."""
+    if penalty.bounded:
+        blocked = np.where(correlations > 0, penalty.upper == 0, penalty.lower == 0)
+        correlations = np.where(blocked, 0.0, correlations)
+    return np.abs(correlations) / np.maximum(penalty.factors, 1e-300)

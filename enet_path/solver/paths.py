@@ -1,0 +1,117 @@
+"""Paths for several mixing ratios at once, and what can be done with a path's record."""
+
+from dataclasses import fields, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..design.matrix import Matrix, Product
+from ..design.shared import run_sharing
+from ..progress import Progress
+from ..records import Floats, Indices, PathRecord
+from .grid import default_grid
+from .problem import Problem, Settings, through
+from .walk import Start, Walk
+
+
+class Plan(NamedTuple):
+    """Which paths to compute, and how."""
+
+    ratios: tuple[float, ...]
+    alphas: Floats | None
+    n_alphas: int
+    min_ratio: float | None
+    settings: Settings
+    n_threads: int | None
+
+    @property
+    def n_points(self) -> int:
+        """The length of each grid."""
+        return self.n_alphas if self.alphas is None else len(self.alphas)
+
+    def grid(self, walk: Walk) -> Floats:
+        """Return the alphas for a walk."""
+        if self.alphas is not None:
+            return self.alphas
+        return default_grid(walk, self.n_alphas, self.min_ratio)
+
+
+def fit_paths(
+    problem: Problem, plan: Plan, progress: Progress, start: Start | None = None
+) -> list[PathRecord]:
+    """Return a path for each ratio."""
+
+    def fit(l1_ratio: float, matrix: Matrix) -> PathRecord:
+        walk = Walk(through(problem, matrix), l1_ratio, plan.settings, progress)
+        record = walk.run(plan.grid(walk), start)
+        if not len(record.alphas):
+            raise ValueError(
+                f"at l1_ratio={l1_ratio:g} even the largest alpha has more than max_features="
+                f"{plan.settings.max_features} features; raise one of the three"
+            )
+        progress.advance(plan.n_points - len(record.alphas))
+        return record
+
+    if len(plan.ratios) > 1:
+        fit_nulls([problem], plan, progress)
+    order = sorted(plan.ratios)  # Small ratios take longest, so they start first.
+    tasks = [partial(fit, l1_ratio) for l1_ratio in order]
+    records = run_sharing(tasks, problem.design.matrix, plan.n_threads, progress)
+    return [records[order.index(l1_ratio)] for l1_ratio in plan.ratios]
+
+
+def fit_nulls(problems: list[Problem], plan: Plan, progress: Progress) -> None:
+    """Fit each problem's null model, which its walks at every ratio then share."""
+
+    def fit(problem: Problem, matrix: Matrix) -> None:
+        Walk(through(problem, matrix), 1.0, plan.settings, progress)
+
+    tasks = [partial(fit, problem) for problem in problems]
+    run_sharing(tasks, problems[0].design.matrix, plan.n_threads, progress)
+
+
+def start_from(record: PathRecord, point: int) -> Start:
+    """Return a point of a path as the start of a walk."""
+    coefs = record.sparse_coefs
+    point %= len(record.alphas)
+    span = slice(*coefs.indptr[point : point + 2])
+    columns = coefs.indices[span].astype(np.intp)
+    return Start(record.alphas[point], columns, coefs.data[span], record.intercepts[point])
+
+
+def solve_at(walk: Walk, record: PathRecord, alpha: float) -> PathRecord:
+    """Solve at one alpha, starting from the nearest point of `record` above it."""
+    above = np.count_nonzero(record.alphas >= alpha)
+    return walk.run(np.array([alpha]), start_from(record, above - 1) if above else None)
+
+
+def continued(first: PathRecord, second: PathRecord) -> PathRecord:
+    """Return one path followed by another."""
+    pairs = {f.name: (getattr(first, f.name), getattr(second, f.name)) for f in fields(first)}
+    joined = {
+        name: np.concatenate(pair) if isinstance(pair[1], np.ndarray) else None
+        for name, pair in pairs.items()
+        if isinstance(pair[0], np.ndarray)
+    }
+    return replace(first, sparse_coefs=sparse.vstack(pairs["sparse_coefs"], "csr"), **joined)
+
+
+def used_columns(coefs: sparse.csr_array) -> tuple[Indices, Floats]:
+    """Return the columns that are non-zero anywhere, and those columns as a dense array."""
+    used = np.zeros(coefs.shape[1], bool)
+    used[coefs.indices] = True
+    columns, places = np.flatnonzero(used), (np.cumsum(used) - 1)[coefs.indices]
+    dense = np.zeros((coefs.shape[0], len(columns)))
+    dense[np.repeat(np.arange(len(dense)), np.diff(coefs.indptr)), places] = coefs.data
+    return columns, dense
+
+
+def linear_predictors(
+    matrix: Matrix, rows: Indices, coefs: sparse.csr_array, intercepts: Floats
+) -> Floats:
+    """Return each point's linear predictor on some rows of X, without any offset."""
+    linear = matrix.multiply([Product(rows, *used_columns(coefs))])[0]
+    linear += intercepts[:, None]
+    return linear

@@ -1,0 +1,194 @@
+"""From validated data to the problems that the solver works on, one for each set of weights."""
+
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import memory
+from ..design.dense import DenseMatrix
+from ..design.matrix import Matrix
+from ..design.moments import Scatter, merge_scatters
+from ..design.standardized import Design, require_finite
+from ..families import FAMILIES, Family
+from ..penalty import Penalty
+from ..records import Floats, Indices
+
+MAX_ITER = 100_000
+
+
+@dataclass(frozen=True)
+class Data:
+    """The user's data and model, validated. The weights sum to one."""
+
+    matrix: Matrix
+    y: Floats
+    weights: Floats
+    offset: Floats
+    family: Family
+    penalty: Penalty
+    standardize: bool
+    fit_intercept: bool
+    names: tuple[str, ...] | None
+
+
+class Settings(NamedTuple):
+    """When to stop."""
+
+    tol: float
+    max_iter: int
+    max_features: int | None = None
+
+
+class Summary(NamedTuple):
+    """All that least squares needs of tall data: ZᵀZ and Zᵀy, on the usable columns."""
+
+    gram: Floats
+    correlations: Floats
+
+
+@dataclass
+class Problem:
+    """The data under one set of weights. `y` and `offset` hold only the rows with weight."""
+
+    data: Data
+    design: Design
+    probed: Floats  # Xᵀ times `_probe`, by which a changed X is recognised.
+    summary: Summary | None = None
+    known: dict[str, Any] = field(default_factory=dict)  # What all mixing ratios share.
+
+    def __post_init__(self) -> None:
+        design = self.design
+        self.y, self.offset = self.data.y[design.rows], self.data.offset[design.rows]
+        self.limits = self.data.penalty.limits(design.scale, design.norms)
+        self.usable: Indices = np.flatnonzero(design.usable)
+        self.is_quadratic = self.data.family.name == "gaussian"
+
+    def require_unchanged(self) -> None:
+        """Raise an error if X is no longer what it was, which takes one pass over it."""
+        design, data = self.design, self.data
+        weights = np.zeros(len(data.y))
+        weights[design.rows] = design.weights
+        probe = _probe(data, weights)
+        with np.errstate(all="ignore"):
+            means, probed = data.matrix.correlate(np.array([weights, probe]))
+        slack = 1e-10 * (design.sds + np.abs(design.means))
+        spread = np.linalg.norm(probe[design.rows] / design.roots)
+        same = (abs(means - design.means) <= slack) & (abs(probed - self.probed) <= slack * spread)
+        if not same.all():
+            raise ValueError(
+                f"X has changed since the fit (first in column {np.argmin(same)}); fit again, "
+                "or pass a copy of X to the fit if you need to change it afterwards"
+            )
+
+
+def _probe(data: Data, weights: Floats) -> Floats:
+    response = data.y - data.offset
+    return weights * (response - FAMILIES["gaussian"].guess(data.y, weights, data.offset))
+
+
+def prepare(
+    data: Data, n_points: int, settings: Settings, folds: list[Indices] | None = None
+) -> list[Problem]:
+    """Return the problem on all rows, then one for each set of training rows, in one pass."""
+    weights = data.weights[None]
+    if folds:
+        weights = np.array([np.bincount(rows, minlength=len(data.y)) for rows in folds])
+        weights = np.vstack([data.weights, weights * data.weights])
+        weights[1:] /= weights[1:].sum(axis=1, keepdims=True)
+    if isinstance(data.matrix, DenseMatrix) and _summary_pays(data, n_points, settings):
+        cells, counts = _cells(folds or [], len(data.y))
+        if counts.shape[1] <= 2 * len(weights) and memory.fits(
+            8 * data.matrix.shape[1] ** 2 * (9 * counts.shape[1] + 2 * len(weights))
+        ):
+            scatters = data.matrix.scatters(data.y - data.offset, data.weights, cells)
+            pooled = (
+                reduce(merge_scatters, [scatters[cell] for cell in np.repeat(range(len(c)), c)])
+                for c in counts
+            )
+            return [_summarised(data, *pair) for pair in zip(weights, pooled, strict=True)]
+
+    moments = data.matrix.moments(weights, np.array([_probe(data, each) for each in weights]))
+    return [
+        Problem(data, _design(data, each, means, variances), probed)
+        for each, _, means, variances, probed in zip(weights, *moments, strict=True)
+    ]
+
+
+def _summary_pays(data: Data, n_points: int, settings: Settings) -> bool:
+    """Tell whether the whole Gram matrix costs less than screening, at a pass per few points."""
+    n, p = data.matrix.shape
+    wanted = min(50 * n_points, 4 * (settings.max_features or p))
+    return data.family.name == "gaussian" and p <= n and p <= 200 + wanted
+
+
+def _cells(folds: list[Indices], n: int) -> tuple[Indices, Indices]:
+    """Group rows that are in the same folds. Return each row's cell, and each cell's uses."""
+    cells, uses = np.zeros(n, np.intp), np.ones((1, 1), np.intp)
+    for rows in folds:
+        times = np.bincount(rows, minlength=n)
+        keys = cells * (times.max() + 1) + times
+        present = np.bincount(keys) > 0
+        earlier, now = np.divmod(np.flatnonzero(present), times.max() + 1)
+        cells, uses = (np.cumsum(present) - 1)[keys], np.vstack([uses[:, earlier], now])
+    return cells, uses
+
+
+def _design(data: Data, weights: Floats, means: Floats, variances: Floats) -> Design:
+    require_finite(data.matrix, variances, data.names)
+    return Design(
+        data.matrix,
+        weights,
+        means,
+        variances,
+        allowed=data.penalty.allowed,
+        unpenalised=data.penalty.factors == 0,
+        standardize=data.standardize,
+        fit_intercept=data.fit_intercept,
+    )
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def _summarised(data: Data, weights: Floats, scatter: Scatter) -> Problem:
+    total = scatter.products[-1, -1]
+    shifts = scatter.products[-1] / total
+    means = (scatter.origin + shifts)[:-1]
+    variances = scatter.products.diagonal()[:-2] / total - shifts[:-2] ** 2
+    design = _design(data, weights, means[:-1], variances)
+    probed = scatter.products[-2, :-2] / total - shifts[-2] * shifts[:-2]
+    correlations = probed if data.fit_intercept else probed + means[-1] * means[:-1]
+
+    kept = slice(len(probed)) if design.usable.all() else np.flatnonzero(design.usable)
+    scales = design.reciprocals[kept]
+    gram = scatter.products[kept][:, kept] * (scales / total)
+    gram *= scales[:, None]
+    gram -= np.outer(shifts[kept] * scales, shifts[kept] * scales)
+    if not data.fit_intercept:
+        gram += np.outer(means[kept] * scales, means[kept] * scales)
+    summary = Summary(np.ascontiguousarray(gram), correlations[kept] * scales)
+    return Problem(data, design, probed, summary)
+
+
+def through(problem: Problem, matrix: Matrix) -> Problem:
+    """Return the same problem, reading X by way of `matrix`."""
+    if matrix is problem.design.matrix:
+        return problem
+    design = copy(problem.design)
+    design.matrix = matrix
+    return replace(problem, design=design)
+
+
+def restricted(problem: Problem, columns: Indices) -> Problem:
+    """Return the same problem with only some of its usable columns, given in increasing order."""
+    design, summary = copy(problem.design), problem.summary
+    design.usable = np.isin(np.arange(len(design.usable)), columns)
+    design.reciprocals, design.fragile = (
+        design.usable / design.scale,
+        np.intersect1d(design.fragile, columns),
+    )
+    if summary:
+        places = np.searchsorted(problem.usable, columns)
+        summary = Summary(summary.gram[np.ix_(places, places)], summary.correlations[places])
+    return replace(problem, design=design, summary=summary, known={})

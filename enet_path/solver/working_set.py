@@ -1,0 +1,86 @@
+"""The working set: the columns that the solver may use, and the loss as a function of them."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..design.blocks import DenseBlock
+from ..kernels.certificate import Goal
+from ..penalty import restrict
+from ..progress import Progress
+from ..records import Floats, Indices
+from .least_squares import LeastSquares
+from .problem import Problem, Settings
+
+
+class Points(NamedTuple):
+    """Models on the working set, on the penalised scale and for centred columns."""
+
+    alphas: Floats
+    coefs: Floats
+    intercepts: Floats
+
+    def take(self, rows: Any) -> "Points":
+        """Return some of the points."""
+        return Points(self.alphas[rows], self.coefs[rows], self.intercepts[rows])
+
+
+class Fit(NamedTuple):
+    """How well some points fit. Residuals are in the space that the block maps to."""
+
+    losses: Floats
+    residuals: Floats
+    imbalances: Floats  # The size of the gradient in the intercept.
+
+
+class WorkingSet(ABC):
+    """A growing set of columns, on which a subclass minimises its loss plus the penalty."""
+
+    size: float  # The size of the terms that cancel in a residual.
+    intercept: float  # That of the model without features.
+    null_loss: float
+
+    def __init__(self, problem: Problem, settings: Settings, progress: Progress) -> None:
+        self.problem, self.settings = problem, settings
+        self.solver = LeastSquares(progress)
+        self.columns: Indices = np.empty(0, np.intp)
+        self.block: Any = DenseBlock(np.empty((0, len(problem.y))))
+        self.limits = restrict(problem.limits, self.columns)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no usable column is left out."""
+        return len(self.columns) == len(self.problem.usable)
+
+    def add(self, columns: Indices) -> None:
+        """Add columns that are not yet in the set."""
+        if len(columns):
+            block = self.problem.design.gather(columns)
+            self.block = self.block.joined(block) if len(self.columns) else block
+            self.columns = np.append(self.columns, columns)
+            self.limits = restrict(self.problem.limits, self.columns)
+
+    def goal(self, alphas: Floats, l1_ratio: float) -> Goal:
+        """Return the goal of solving these points to the user's tolerance."""
+        count = len(alphas)
+        return Goal(alphas, l1_ratio, np.full(count, self.settings.tol), np.full(count, self.size))
+
+    def correlate(self, residuals: Floats) -> Floats:
+        """Return every column's correlation with each residual."""
+        if not self.is_complete:
+            return self.problem.design.correlate(residuals)
+        correlations = np.zeros((len(residuals), len(self.problem.limits.factors)))
+        correlations[:, self.columns] = self.block.correlate(residuals)
+        return correlations
+
+    @abstractmethod
+    def solve(self, alphas: Floats, l1_ratio: float, trail: Points) -> tuple[Points, Indices]:
+        """Solve the first, and usually all, of `alphas`, following on from two earlier points.
+
+        Also returns the rounds that each took.
+        """
+
+    @abstractmethod
+    def assess(self, points: Points) -> Fit:
+        """Compute the points' fit afresh."""
