@@ -1,1 +1,39 @@
-"""Elastic-net regularization paths."""
+"""Fast, certified elastic-net regularization paths."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .fitting import cross_validate, fit_path, fit_sweep
+    from .memory import TooLargeError
+    from .results.collections import CrossValidation, Sweep, load
+    from .results.model import ConvergenceWarning, Model
+    from .results.path import RegularizationPath
+
+__version__ = "0.1.0"
+__all__ = [
+    "ConvergenceWarning",
+    "CrossValidation",
+    "Model",
+    "RegularizationPath",
+    "Sweep",
+    "TooLargeError",
+    "cross_validate",
+    "fit_path",
+    "fit_sweep",
+    "load",
+]
+
+_MODULES = "memory", "results.model", "results.path", "results.collections", "fitting"
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command can answer `--help` without loading Numba."""
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+            return globals().setdefault(name, found)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

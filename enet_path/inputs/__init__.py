@@ -1,0 +1,1 @@
+"""Arrays, tables and options come in here, and are validated once."""

@@ -1,0 +1,139 @@
+"""Check the scalar and per-feature options."""
+
+import difflib
+from collections import Counter
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from ..penalty import Penalty
+from ..records import Column, Floats
+from .arrays import as_numbers
+
+MAX_ALPHAS = 100_000
+
+
+def count(value: Any, argument: str, least: int = 1, most: float = 2**62) -> int:
+    """Return a whole number within limits."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"{argument} must be a whole number, not {value!r}")
+    if not least <= int(value) <= most:
+        limit = f"at least {least}" if int(value) < least else f"at most {most:,}"
+        raise ValueError(f"{argument} must be {limit}, not {value}")
+    return int(value)
+
+
+def number(value: Any, argument: str, most: float = np.inf, *, ends: bool = True) -> float:
+    """Return a finite number from 0 to `most`, with or without those ends."""
+    if not isinstance(value, Real):
+        raise TypeError(f"{argument} must be a number, not {value!r}")
+    real = float(value)
+    if not (0 < real < most or (ends and real in (0, most) and real < np.inf)):
+        limits = f"between 0 and {most:g}" if most < np.inf else "finite and not negative"
+        raise ValueError(f"{argument} must be {'' if ends else 'strictly '}{limits}, not {value}")
+    return real
+
+
+def flag(value: Any, argument: str) -> bool:
+    """Return a true or false, refusing text such as "False"."""
+    if value not in (True, False):
+        raise TypeError(f"{argument} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def ratios(values: Any, argument: str) -> tuple[float, ...]:
+    """Return one or more distinct mixing ratios."""
+    found = tuple(number(value, argument, 1) for value in np.ravel(values).tolist())
+    if not found or len(set(found)) < len(found):
+        raise ValueError(f"{argument} must hold at least one ratio, and none twice: {values!r}")
+    return found
+
+
+def alphas(values: Any) -> Floats:
+    """Return the user's alphas in decreasing order."""
+    array = np.atleast_1d(as_numbers(values, "alphas")).astype(np.float64)
+    if array.ndim != 1 or not 0 < len(array) <= MAX_ALPHAS:
+        raise ValueError(f"alphas must be a list of 1 to {MAX_ALPHAS:,} numbers")
+    array = np.sort(array)[::-1].copy()
+    for extreme in array[0], array[-1]:
+        number(extreme, "alphas")
+    return array
+
+
+def feature_names(values: Any, p: int) -> tuple[str, ...]:
+    """Return p distinct names."""
+    names = (values,) if isinstance(values, str) else tuple(map(str, values))
+    if len(names) != p:
+        raise ValueError(f"feature_names has {len(names):,} names, but X has {p:,} features")
+    if len(set(names)) < p:
+        twice = Counter(names).most_common(1)[0][0]
+        raise ValueError(f"feature_names has {twice!r} more than once; make the names distinct")
+    return names
+
+
+class Features:
+    """The features' names, by which per-feature options may be given."""
+
+    def __init__(
+        self, p: int, names: tuple[str, ...] | None, columns: tuple[Column, ...] | None
+    ) -> None:
+        self.p, self.names, self.columns = p, names, columns
+
+    def label(self, feature: int) -> str:
+        """Return how a message names a feature."""
+        return repr(self.names[feature]) if self.names else f"column {feature}"
+
+    def values(self, given: Any, argument: str, default: float) -> Floats:
+        """Return one value per feature from a scalar, an array or a mapping by name."""
+        values = np.full(self.p, default)
+        if isinstance(given, Mapping) or _is_labelled(given):
+            places = self._places()
+            for name, value in given.items():
+                if name not in places:
+                    close = difflib.get_close_matches(str(name), list(map(str, places))[:50_000], 1)
+                    hint = f"; did you mean {close[0]!r}?" if close else ""
+                    raise ValueError(f"{argument} names {name!r}, which is not a feature{hint}")
+                values[places[name]] = as_numbers(value, argument)
+        elif given is not None:
+            array = as_numbers(given, argument)
+            if array.shape not in ((), (self.p,)):
+                raise ValueError(
+                    f"{argument} has shape {array.shape}, but X has {self.p:,} features; "
+                    "give one value for each, or a dict by name"
+                )
+            values[:] = array
+        return values
+
+    def penalty(self, factors: Any, lower: Any, upper: Any) -> Penalty:
+        """Return the penalty factors and the bounds."""
+        arrays = []
+        for given, argument, default in (
+            (factors, "penalty_factor", 1.0),
+            (lower, "lower", -np.inf),
+            (upper, "upper", np.inf),
+        ):
+            arrays.append(values := self.values(given, argument, default))
+            if given is not None and not (valid := values * np.sign(default) >= 0).all():
+                j, limit = int(valid.argmin()), "most" if default < 0 else "least"
+                raise ValueError(
+                    f"{argument} must be at {limit} 0, not {values[j]} for {self.label(j)}"
+                )
+        bounded = (lower is not None or upper is not None) and bool(np.isfinite(arrays[1:]).any())
+        return Penalty(arrays[0], arrays[1], arrays[2], bounded)
+
+    def _places(self) -> dict[Any, int | slice]:
+        """Map each name to its feature, and each categorical column's name to all its levels."""
+        places: dict[Any, int | slice] = {}
+        start = 0
+        for column in self.columns or ():
+            width = len(column.levels) if column.kind == "categorical" else 1
+            places[column.name], start = slice(start, start + width), start + width
+        names = self.names or (f"x{j}" for j in range(self.p))
+        return places | {name: j for j, name in enumerate(names)}
+
+
+def _is_labelled(given: Any) -> bool:
+    """Tell a pandas series indexed by name, whose order must not be trusted."""
+    return hasattr(given, "items") and any(isinstance(name, str) for name, _ in given.items())

@@ -1,0 +1,160 @@
+"""What paths, sweeps and cross-validations have in common."""
+
+import os
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from .. import parallel
+from ..inputs.tables import make_frame
+from ..progress import Progress
+from ..records import Floats, Study
+from ..selection.criteria import degrees_of_freedom, freedom_cost
+from . import storage
+from .source import Source, reattach, require
+
+CHEAP = 0.5  # Seconds worth spending on degrees of freedom that nobody has asked for.
+
+
+class Result:
+    """An immutable result.
+
+    Attributes
+    ----------
+    study : Study
+        The plain records behind it.
+    """
+
+    study: Study
+    _source: Source | None
+    _freedom: dict[float, Floats]  # Degrees of freedom computed so far, by mixing ratio.
+
+    def __init__(
+        self, study: Study, source: Source | None = None, freedom: dict[float, Floats] | None = None
+    ) -> None:
+        self.__dict__.update(
+            study=study, _source=source, _freedom={} if freedom is None else freedom
+        )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"{type(self).__name__} is immutable")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.study, None, self._freedom)
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """The names of all p features."""
+        return self.study.description.feature_names
+
+    @property
+    def classes(self) -> np.ndarray | None:
+        """A binomial response's two labels. Models give the probability of the second."""
+        return self.study.description.classes
+
+    def with_data(self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> Self:
+        """Return this result with its training data, as needed after `load` to solve new points.
+
+        Raises
+        ------
+        ValueError
+            If these are not the data that were fitted.
+        """
+        source = reattach(self.study, X, y, sample_weight, offset)
+        return type(self)(self.study, source, self._freedom)
+
+    def plot(self, kind: str | None = None, **options: Any) -> Any:
+        """Draw a figure.
+
+        Parameters
+        ----------
+        kind : {"path", "panels", "loss", "active", "optimality"}, optional
+            By default "panels" for a sweep, and otherwise "path".
+        **options
+            Such as `ax`, `x`, `highlight` and `file`; see `enet_path.plots.draw`.
+        """
+        from ..plots import draw
+
+        study = (
+            self._with_freedom(np.inf) if options.get("x") == "df" else self._with_freedom(CHEAP, 0)
+        )
+        return draw(study, kind, **options)
+
+    def explore(self, file: str | os.PathLike[str] | None = None, **options: Any) -> Any:
+        """Return the interactive picker, which displays in a notebook, and write it to `file`."""
+        from ..explorer import explore
+
+        return explore(self._with_freedom(CHEAP, 0), file, **options)
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write the result, without its training rows, to an `.npz` file that `load` reads."""
+        storage.write(self._with_freedom(CHEAP), file)
+
+    def to_frame(self, backend: str | None = None, *, coefs: bool = False) -> Any:
+        """Return a tidy table.
+
+        Parameters
+        ----------
+        backend : {"pandas", "polars"}, optional
+            By default pandas if it is installed.
+        coefs : bool
+            Give a row for each non-zero coefficient at each point, not one for each point.
+        """
+        describe = self._coef_columns if coefs else self._point_columns
+        parts = [describe(number) for number in range(len(self.study.paths))]
+        return make_frame(
+            {name: np.concatenate([p[name] for p in parts]) for name in parts[0]}, backend
+        )
+
+    def _point_columns(self, number: int) -> dict[str, np.ndarray]:
+        record = self.study.paths[number]
+        columns = {
+            "l1_ratio": np.full(len(record.alphas), record.l1_ratio),
+            "alpha": record.alphas,
+            "n_active": record.n_active,
+            "intercept": record.intercepts,
+            "deviance_ratio": record.deviance_ratios,
+            "objective": record.objectives,
+            "kkt_residual": record.kkt_residuals,
+            "converged": record.converged,
+        }
+        for curve in self.study.curves[number : number + 1]:
+            columns |= {"mean_loss": curve.mean_loss, "standard_error": curve.standard_error}
+        return columns
+
+    def _coef_columns(self, number: int) -> dict[str, np.ndarray]:
+        record, known = self.study.paths[number], self.study.description
+        coefs = record.sparse_coefs
+        used, places = np.unique(coefs.indices, return_inverse=True)
+        return {
+            "l1_ratio": np.full(coefs.nnz, record.l1_ratio),
+            "alpha": np.repeat(record.alphas, record.n_active),
+            "feature": np.array([known.name(j) for j in used], dtype=str)[places],
+            "coef": coefs.data,
+            "standardized_coef": coefs.data * known.feature_sds[coefs.indices],
+        }
+
+    def _with_freedom(self, seconds: float, largest_ratio: float = 1.0) -> Study:
+        """Return the study with the degrees of freedom that can be had within a time."""
+        records = []
+        for record in self.study.paths:
+            r = record.l1_ratio
+            if record.degrees_of_freedom is None and r not in self._freedom and r <= largest_ratio:
+                cost = freedom_cost(record, self.study.description.n_samples)
+                try:
+                    if cost <= seconds:
+                        self._freedom[r] = self._count_freedom(record)
+                except ValueError:  # The data are gone, which matters only to one who asked.
+                    if seconds == np.inf:
+                        raise
+            records.append(
+                replace(record, degrees_of_freedom=self._freedom.get(r, record.degrees_of_freedom))
+            )
+        return replace(self.study, paths=tuple(records))
+
+    @parallel.serial_blas()
+    def _count_freedom(self, record: Any) -> Floats:
+        source = require(self._source, "counting degrees of freedom")
+        with Progress(len(record.alphas), None) as progress:
+            return degrees_of_freedom(*source, record, progress)

@@ -1,0 +1,228 @@
+"""One fitted model."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .. import parallel
+from ..families import FAMILIES
+from ..inputs import options
+from ..inputs.arrays import as_finite, as_weights
+from ..inputs.data import read_response
+from ..inputs.tables import make_frame
+from ..progress import Progress
+from ..records import Description, Floats, Indices, PathRecord
+from ..solver.paths import start_from
+from ..solver.problem import restricted
+from ..solver.walk import Walk
+from . import summary
+from .prediction import predict
+from .source import Source, require
+
+
+class ConvergenceWarning(UserWarning):
+    """Some points did not reach the tolerance. They are flagged in `converged`."""
+
+
+def warn_unconverged(alphas: Sequence[float]) -> None:
+    """Give one warning that names the alphas, if there are any."""
+    if len(alphas):
+        distinct = sorted(set(alphas), reverse=True)
+        shown = ", ".join(f"{alpha:.4g}" for alpha in distinct[:8])
+        more = f" and {len(distinct) - 8} more" if len(distinct) > 8 else ""
+        message = f"no convergence at alpha = {shown}{more}; raise max_iter or tol"
+        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """Return a view that cannot be written through."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """The model at one penalty.
+
+    Attributes
+    ----------
+    alpha, l1_ratio, intercept : float
+    coef : ndarray of shape (p,)
+        In the user's units.
+    active_set : ndarray
+        The features with a non-zero coefficient.
+    kkt_residual : float
+        The largest violation of optimality over all features. It is NaN for an interpolated
+        model, and that of the unpenalised refit for a relaxed one.
+    converged : bool
+    """
+
+    alpha: float
+    l1_ratio: float
+    intercept: float
+    active_set: Indices
+    kkt_residual: float
+    converged: bool
+    description: Description
+    _values: Floats
+    _source: Source | None = None
+    _remark: str = field(default="")
+
+    @classmethod
+    def _of(
+        cls, record: PathRecord, point: int, description: Description, source: Source | None
+    ) -> "Model":
+        start = start_from(record, point)
+        return cls(
+            float(start.alpha),
+            record.l1_ratio,
+            float(record.intercepts[point]),
+            read_only(start.columns),
+            float(record.kkt_residuals[point]),
+            bool(record.converged[point]),
+            description,
+            start.coefs.copy(),
+            source,
+        )
+
+    @cached_property
+    def coef(self) -> Floats:
+        """The coefficients, in the user's units."""
+        coef = np.zeros(self.description.n_features)
+        coef[self.active_set] = self._values
+        return read_only(coef)
+
+    @property
+    def standardized_coef(self) -> Floats:
+        """The change in the linear predictor per standard deviation of each feature."""
+        return self.coef * self.description.feature_sds
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """The names of all p features."""
+        return self.description.feature_names
+
+    @property
+    def n_active(self) -> int:
+        """The number of non-zero coefficients."""
+        return len(self.active_set)
+
+    def predict(self, X: Any, kind: str = "mean", offset: Any = None) -> np.ndarray:
+        """Predict new rows.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or table of n rows
+            A table's columns are matched by name.
+        kind : {"mean", "linear", "class"}
+            The expected response, the linear predictor, or a binomial label.
+        offset : float or array of shape (n,), optional
+            Required if the fit had one.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+        """
+        parts = self._values, self.active_set, [0, self.n_active]
+        coefs = sparse.csr_array(parts, shape=(1, self.description.n_features))
+        return predict(self.description, coefs, np.array([self.intercept]), X, kind, offset)[:, 0]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> float:
+        """Return the share of deviance explained on these rows: R² for the Gaussian family.
+
+        The baseline is the best constant for these rows, added to the offset if there is one.
+        """
+        known, linear = self.description, self.predict(X, "linear", offset)
+        family, n = FAMILIES[known.family], len(linear)
+        y, weights = read_response(y, known.family, known.classes, n), as_weights(sample_weight, n)
+        base = (
+            np.zeros(n) if offset is None or np.isscalar(offset) else as_finite(offset, "offset", n)
+        )
+        with np.errstate(divide="ignore"):
+            base = base + np.clip(family.guess(y, weights, base), -1e150, 1e150)
+        for _ in range(20 if offset is not None else 0):  # The guess is exact without an offset.
+            _, gradient, curvature = family.derivatives(y, weights, base[None])
+            base -= np.clip(gradient @ weights / (curvature @ weights + 1e-300), -2, 2)
+        loss, null_loss = family.derivatives(y, weights, np.array([linear, base])).loss
+        return float(1 - loss / null_loss) if null_loss > 0 else float(loss == 0)
+
+    @parallel.serial_blas()
+    def relax(self, gamma: float = 0.0) -> "Model":
+        """Refit the active features without a penalty, which undoes their shrinkage.
+
+        Parameters
+        ----------
+        gamma : float
+            The share of the penalised coefficients in the blend: 0 gives the pure refit, and 1
+            this model. Bounds still apply.
+
+        Returns
+        -------
+        Model
+        """
+        gamma = options.number(gamma, "gamma", 1)
+        problem, settings = require(self._source, "relax()")
+        if self.n_active + self.description.fit_intercept > len(problem.y):
+            raise ValueError(
+                f"{self.n_active:,} active features cannot be refitted on {len(problem.y):,} rows; "
+                "choose a sparser model"
+            )
+        walk = Walk(
+            restricted(problem, self.active_set),
+            1.0,
+            settings._replace(max_features=None),
+            Progress(),
+        )
+        record = walk.run(np.zeros(1))
+        if self.description.family == "binomial" and record.deviance_ratios[0] > 1 - 1e-6:
+            raise ValueError(
+                "the active features separate the classes, so the unpenalised refit is infinite; "
+                "choose a sparser model"
+            )
+        warn_unconverged(record.alphas[~record.converged].tolist())
+        refit = Model._of(record, 0, self.description, None)
+        remark = f"relaxed with gamma = {gamma:g}"
+        return replace(self, kkt_residual=refit.kkt_residual, converged=refit.converged)._blend(
+            refit, 1 - gamma, remark
+        )
+
+    def _blend(self, other: "Model", share: float, remark: str) -> "Model":
+        """Return this model moved a share of the way to another."""
+        coef = (1 - share) * self.coef + share * other.coef
+        return replace(
+            self,
+            intercept=(1 - share) * self.intercept + share * other.intercept,
+            active_set=read_only(np.flatnonzero(coef)),
+            _values=coef[coef != 0],
+            _remark=remark,
+        )
+
+    def to_frame(self, backend: str | None = None) -> Any:
+        """Return the non-zero coefficients as a table, from "pandas" or "polars"."""
+        active = self.active_set
+        columns = {
+            "feature": np.array([self.description.name(j) for j in active], dtype=str),
+            "coef": self._values.copy(),
+            "standardized_coef": self._values * self.description.feature_sds[active],
+        }
+        return make_frame(columns, backend)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in self.__dict__.items() if k != "coef"} | {"_source": None}
+
+    def __repr__(self) -> str:
+        heading = f"Model at alpha = {self.alpha:.6g}, {summary.penalty_name(self.l1_ratio)}"
+        check = (
+            f"optimality residual {self.kkt_residual:.1e}" if self.converged else "NOT CERTIFIED"
+        )
+        count = f"{self.n_active:,} of {self.description.n_features:,} features; {check}"
+        table = summary.coefficients(
+            self.description, self.intercept, self.active_set, self._values
+        )
+        return "\n".join([", ".join(filter(None, [heading, self._remark])), count, "", *table])

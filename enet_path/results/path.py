@@ -1,0 +1,249 @@
+"""The regularization path."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .. import memory, parallel
+from ..inputs import options
+from ..progress import Progress
+from ..records import Floats, Indices, Mask, PathRecord
+from ..selection.criteria import CRITERIA, criterion
+from ..selection.events import Event, find_events
+from ..selection.search import with_norm, with_size
+from ..solver.paths import solve_at
+from . import summary
+from .base import Result
+from .model import Model, read_only, warn_unconverged
+from .prediction import predict
+from .source import require
+
+
+class RegularizationPath(Result):
+    """Models at K decreasing values of alpha and one mixing ratio, each with its certificate."""
+
+    @property
+    def _record(self) -> PathRecord:
+        return self.study.paths[0]
+
+    @property
+    def l1_ratio(self) -> float:
+        """The mixing ratio: 1 is the lasso and 0 is ridge."""
+        return self._record.l1_ratio
+
+    @property
+    def alpha_max(self) -> float:
+        """The smallest alpha at which every penalised coefficient is zero; inf for ridge."""
+        return self._record.alpha_max
+
+    @property
+    def alphas(self) -> Floats:
+        """The penalty strengths, in decreasing order."""
+        return read_only(self._record.alphas)
+
+    @cached_property
+    def coefs(self) -> Floats:
+        """The (K, p) coefficients in the user's units, built on first use."""
+        return read_only(self._dense())
+
+    @property
+    def standardized_coefs(self) -> Floats:
+        """The (K, p) changes in the linear predictor per standard deviation of each feature."""
+        coefs = self._dense()
+        coefs *= self.study.description.feature_sds
+        return coefs
+
+    @property
+    def sparse_coefs(self) -> sparse.csr_array:
+        """The coefficients as a (K, p) sparse array."""
+        coefs = self._record.sparse_coefs
+        parts = tuple(map(read_only, (coefs.data, coefs.indices, coefs.indptr)))
+        return sparse.csr_array(parts, shape=coefs.shape)
+
+    @property
+    def intercepts(self) -> Floats:
+        """The intercept at each point."""
+        return read_only(self._record.intercepts)
+
+    @cached_property
+    def active_sets(self) -> tuple[Indices, ...]:
+        """The features with a non-zero coefficient at each point."""
+        coefs = self._record.sparse_coefs
+        return tuple(np.split(read_only(coefs.indices), coefs.indptr[1:-1]))
+
+    @property
+    def n_active(self) -> Indices:
+        """The number of non-zero coefficients at each point."""
+        return self._record.n_active
+
+    @property
+    def kkt_residuals(self) -> Floats:
+        """The largest violation of optimality over all features, at each point."""
+        return read_only(self._record.kkt_residuals)
+
+    @property
+    def kkt_thresholds(self) -> Floats:
+        """The level that each point's residual had to reach."""
+        return read_only(self._record.kkt_thresholds)
+
+    @property
+    def converged(self) -> Mask:
+        """Whether each point is certified."""
+        return read_only(self._record.converged)
+
+    @property
+    def n_iter(self) -> Indices:
+        """The solver's rounds at each point; 0 where its first guess was already optimal."""
+        return read_only(self._record.n_iter)
+
+    @property
+    def objectives(self) -> Floats:
+        """The loss plus the penalty at each point."""
+        return read_only(self._record.objectives)
+
+    @property
+    def deviance_ratios(self) -> Floats:
+        """The share of the featureless model's deviance explained: R² for the Gaussian family."""
+        return read_only(self._record.deviance_ratios)
+
+    @property
+    def degrees_of_freedom(self) -> Floats:
+        """The effective degrees of freedom at each point, intercept apart."""
+        return np.array(self._with_freedom(np.inf).paths[0].degrees_of_freedom)
+
+    def predict(self, X: Any, kind: str = "mean", offset: Any = None) -> np.ndarray:
+        """Return (n, K) predictions. The arguments are those of `Model.predict`."""
+        coefs, intercepts = self._record.sparse_coefs, self._record.intercepts
+        return predict(self.study.description, coefs, intercepts, X, kind, offset)
+
+    @parallel.serial_blas()
+    def at(self, alpha: float, *, interpolate: bool = False) -> Model:
+        """Return the model at `alpha`, solved and certified there, on or off the grid.
+
+        Parameters
+        ----------
+        alpha : float
+        interpolate : bool
+            Blend the two neighbouring points instead. That needs no data, but is not certified.
+
+        Raises
+        ------
+        ValueError
+            If X has changed since the fit, or is needed but was not saved.
+        """
+        alpha, record = options.number(alpha, "alpha"), self._record
+        above = int(np.count_nonzero(record.alphas >= alpha))
+        if above and record.alphas[above - 1] == alpha:
+            return self._model(record, above - 1)
+        if not interpolate:
+            walk = require(self._source, "an alpha off the grid").walk(self.l1_ratio)
+            return self._solved(solve_at(walk, record, alpha))
+        if above in (0, len(record.alphas)):
+            raise ValueError(f"alpha={alpha:g} lies outside the grid, so it cannot be interpolated")
+        upper, lower = self._model(record, above - 1), self._model(record, above)
+        blend = upper._blend(
+            lower, (upper.alpha - alpha) / (upper.alpha - lower.alpha), "interpolated"
+        )
+        return replace(blend, alpha=alpha, kkt_residual=np.nan, converged=False)
+
+    @parallel.serial_blas()
+    def select(
+        self,
+        rule: str | None = None,
+        *,
+        n_features: int | None = None,
+        l1_norm: float | None = None,
+        gamma: float = 0.5,
+    ) -> Model:
+        """Choose a model, in exactly one of three ways.
+
+        Parameters
+        ----------
+        rule : {"aic", "bic", "ebic"}
+            The grid point with the least `criterion`.
+        n_features : int
+            A model of this size: the best fit in the first stretch of the grid that has it, or a
+            point between two of the grid if that skips the size.
+        l1_norm : float
+            The model that spends this budget, measured as the penalty measures it.
+        gamma : float
+            The extended BIC's weight on the number of candidate features.
+
+        Returns
+        -------
+        Model
+        """
+        if sum(choice is not None for choice in (rule, n_features, l1_norm)) != 1:
+            raise TypeError("select() takes exactly one of a rule, n_features and l1_norm")
+        record = self._record
+        if rule is not None:
+            return self._model(record, int(self.criterion(rule, gamma=gamma).argmin()))
+        if n_features is not None:
+            matches = record.n_active == options.count(n_features, "n_features", 0)
+            if matches.any():
+                first = int(matches.argmax())
+                return self._model(
+                    record, first + int(np.append(matches[first:], False).argmin()) - 1
+                )
+            if n_features > record.n_active.max():
+                raise ValueError(
+                    f"no point has {n_features} features: the most is {record.n_active.max()}; "
+                    "choose fewer, or fit a longer path with a lower alpha_min_ratio"
+                )
+        walk = require(self._source, "a model between the grid's points").walk(self.l1_ratio)
+        if n_features is not None:
+            return self._solved(with_size(walk, record, n_features))
+        budget = options.number(l1_norm, "l1_norm")
+        return self._solved(with_norm(walk, record, self.study.description, budget))
+
+    def criterion(self, rule: str, *, gamma: float = 0.5) -> Floats:
+        """Return "aic", "bic" or "ebic" at each point, up to a constant. Lower is better."""
+        if str(rule).lower() not in CRITERIA:
+            hint = "; 'min' and '1se' need cross_validate" if rule in ("min", "1se") else ""
+            raise ValueError(f"rule must be 'aic', 'bic' or 'ebic', not {rule!r}{hint}")
+        known, gamma = self.study.description, options.number(gamma, "gamma", 1)
+        return criterion(rule.lower(), known, self._record, self.degrees_of_freedom, gamma)
+
+    def events(self) -> list[Event]:
+        """Return who enters and leaves, from `alpha_max` to the last alpha, at their exact alphas.
+
+        Returns
+        -------
+        list of Event
+            Named tuples of `alpha`, `feature` (the name) and `kind` ("enter" or "leave").
+        """
+        return list(self._events)
+
+    @cached_property
+    @parallel.serial_blas()
+    def _events(self) -> list[Event]:
+        name = self.study.description.name
+        with Progress(len(self.alphas), None) as progress:
+            found = find_events(
+                *require(self._source, "events()"), self.l1_ratio, self._record.alphas, progress
+            )
+        return [
+            Event(float(alpha), name(j), "enter" if enters else "leave")
+            for alpha, j, enters in found
+        ]
+
+    def _dense(self) -> Floats:
+        count, p = self._record.sparse_coefs.shape
+        memory.require(8 * count * p, f"a dense {count:,} × {p:,} array", "use sparse_coefs")
+        return self._record.sparse_coefs.toarray()
+
+    def _model(self, record: PathRecord, point: int) -> Model:
+        return Model._of(record, point, self.study.description, self._source)
+
+    def _solved(self, record: PathRecord) -> Model:
+        warn_unconverged(record.alphas[~record.converged].tolist())
+        return self._model(record, 0)
+
+    def __len__(self) -> int:
+        return len(self._record.alphas)
+
+    def __repr__(self) -> str:
+        return summary.path(self.study)

@@ -1,0 +1,1 @@
+"""Choosing a point: folds, metrics, cross-validation, information criteria and events."""

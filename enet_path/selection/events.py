@@ -1,0 +1,134 @@
+"""The exact alphas at which features enter and leave.
+
+Every feature has a slack that reaches zero at its next event: the room left under the threshold,
+or the size of its coefficient. Between events the slacks are smooth, and for the Gaussian lasso
+linear, so the secant through two solved points finds the next zero.
+"""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..penalty import entry_strengths
+from ..progress import Progress
+from ..records import Floats
+from ..solver.problem import Problem, Settings
+from ..solver.walk import Walk
+from ..solver.working_set import Points
+
+RESOLUTION = 1e-8  # Events whose alphas are relatively closer than this count as one.
+PROBE = 1e-4  # The first step after an event.
+STRIDE = 0.2  # The longest step.
+
+
+class Event(NamedTuple):
+    """A feature entering or leaving the model as alpha falls."""
+
+    alpha: float
+    feature: str
+    kind: Literal["enter", "leave"]
+
+
+class _Sample(NamedTuple):
+    alpha: float
+    point: Points
+    signs: Floats
+    slacks: Floats
+
+
+def find_events(
+    problem: Problem, settings: Settings, l1_ratio: float, alphas: Floats, progress: Progress
+) -> list[tuple[float, int, bool]]:
+    """Return (alpha, column, whether it enters) for every event down to the last of `alphas`."""
+    if l1_ratio == 0 and not problem.data.penalty.bounded:
+        return []
+    walk = Walk(problem, l1_ratio, settings._replace(max_features=None), progress)
+    walk.run(alphas)  # This gathers the columns that matter.
+    working = walk.working
+    working.settings = settings._replace(tol=0.0)
+    top = walk.alpha_max * (1 + PROBE) if l1_ratio else alphas[0]
+    while True:
+        events: list[tuple[float, int, bool]] = []
+        knots: list[Points] = []
+        missing = np.zeros(len(problem.limits.factors), bool)
+        for alpha, old, new in _trace(walk, top, max(alphas[-1], 1e-9 * walk.null.strength)):
+            for place in np.flatnonzero(old.signs != new.signs):
+                column = int(working.columns[place])
+                events += [(alpha, column, False)] * bool(old.signs[place])
+                events += [(alpha, column, True)] * bool(new.signs[place])
+            knots.append(new.point)
+            if len(knots) == 16:
+                missing |= _violators(walk, knots)
+        missing |= _violators(walk, knots)
+        if not missing.any():
+            return events
+        # Some feature comes and goes between two points of the grid.
+        working.add(np.flatnonzero(missing))
+
+
+def _violators(walk: Walk, knots: list[Points]) -> np.ndarray:
+    """Check knots against the columns outside the working set, and empty their list."""
+    working = walk.working
+    found = np.zeros(len(walk.problem.limits.factors), bool)
+    if knots and not working.is_complete:
+        points = Points(*map(np.concatenate, zip(*knots, strict=True)))
+        correlations = working.correlate(working.assess(points).residuals)
+        strengths = entry_strengths(walk.problem.data.penalty, correlations)
+        found = (strengths > points.alphas[:, None] * walk.l1_ratio * (1 + PROBE**2)).any(axis=0)
+        found[working.columns] = False
+    knots.clear()
+    return found
+
+
+def _trace(walk: Walk, top: float, end: float) -> Iterator[tuple[float, _Sample, _Sample]]:
+    """Yield each event's alpha, with the samples just before and just after it."""
+    working = walk.working
+    empty = Points(
+        np.array([top]), np.zeros((1, working.block.size)), np.array([working.intercept])
+    )
+    before, here = None, _sample(walk, top, empty)
+    while here.alpha > end:
+        root = _next_zero(before, here) if before else here.alpha * (1 - PROBE)
+        arrived = root >= here.alpha * (1 - 2 * RESOLUTION)
+        if arrived:  # Step over it, and farther each time if rounding hides the change.
+            alpha = min(root, here.alpha) - max(RESOLUTION * root, root - here.alpha)
+        else:
+            alpha = root * (1 + RESOLUTION)
+        trial, retreat = _sample(walk, max(alpha, end), here.point), 0.01
+        while (changed := (trial.signs != here.signs).any()) and not arrived:
+            root = trial.alpha
+            if arrived := here.alpha - trial.alpha <= 4 * RESOLUTION * here.alpha:
+                break
+            trial = _sample(walk, trial.alpha + retreat * (here.alpha - trial.alpha), here.point)
+            retreat = min(10 * retreat, 0.5)
+        if changed:
+            yield root, here, trial
+        before, here = None if changed else here, trial
+
+
+def _next_zero(before: _Sample, here: _Sample) -> float:
+    falls = before.slacks - here.slacks
+    # An inactive copy of an active column has no slack all along.
+    noise = 1e-3 * RESOLUTION * here.alpha * (here.signs == 0)
+    steps = here.slacks[falls > noise] / falls[falls > noise] * (before.alpha - here.alpha)
+    return here.alpha - float(
+        np.clip(steps.min(initial=np.inf), -PROBE * here.alpha, STRIDE * here.alpha)
+    )
+
+
+def _sample(walk: Walk, alpha: float, near: Points) -> _Sample:
+    working, r = walk.working, walk.l1_ratio
+    limits = working.limits
+    for _ in range(2):
+        near, rounds = working.solve(np.array([alpha]), r, near.take([0, 0]))
+        if rounds[0] < 30:  # A long solve may have been cut short to change its form.
+            break
+    coef, pull = near.coefs[0], working.block.correlate(working.assess(near).residuals)[0]
+    pull = np.maximum(
+        np.where(limits.upper > 0, pull, -np.inf), np.where(limits.lower < 0, -pull, -np.inf)
+    )
+    slacks = np.where(coef == 0, alpha * r * limits.factors - pull, np.abs(coef))
+    # Without a threshold or a bound at zero, passing through zero is no event.
+    sticky = (r * limits.factors > 0) | (limits.lower == 0) | (limits.upper == 0)
+    return _Sample(alpha, near, np.sign(coef) * sticky, slacks * sticky)
