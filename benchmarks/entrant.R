@@ -1,0 +1,35 @@
+# Time glmnet on a saved problem: Rscript entrant.R FOLDER SETTING TOL N P L1_RATIO FAMILY
+# SETTING is a type.gaussian, with "cv-" before it to time ten-fold cv.glmnet instead.
+suppressMessages(library(glmnet))
+args <- commandArgs(trailingOnly = TRUE)
+setwd(args[1])
+tol <- as.numeric(args[3])
+shape <- as.integer(args[4:5])
+read <- function(name, type = "double") readBin(name, type, file.size(name) / 4)
+
+X <- if (file.exists("indptr")) {
+  sparseMatrix(
+    i = read("indices", "integer"), p = read("indptr", "integer"), x = read("values"),
+    dims = shape, index1 = FALSE
+  )
+} else {
+  matrix(read("values"), shape[1])
+}
+y <- read("y")
+alphas <- read("alphas")
+control <- if (tol > 0) list(thresh = tol, maxit = 1e8) else list()
+crossing <- startsWith(args[2], "cv-")
+entrant <- if (crossing) cv.glmnet else glmnet
+
+times <- c()
+repeat {
+  start <- Sys.time()
+  fit <- entrant(
+    X, y, family = args[7], alpha = as.numeric(args[6]), lambda = alphas, standardize = FALSE,
+    type.gaussian = sub("cv-", "", args[2]), control = control
+  )
+  times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+  if (sum(times) > 8 || (length(times) > 3 && sum(times[-1]) > 1.5)) break
+}
+if (crossing) fit <- fit$glmnet.fit
+writeBin(c(min(times), as.vector(as.matrix(coef(fit)))), "answer")
