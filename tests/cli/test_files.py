@@ -142,7 +142,7 @@ def test_workbooks(tmp_path):
     assert read(file) == EXPECTED
     book.copy_worksheet(sheet)
     book.save(file)
-    with pytest.raises(ValueError, match="'Data', 'Data Copy'. Choose one with --sheet"):
+    with pytest.raises(ValueError, match=r"'Data', 'Data Copy'. Choose one with --sheet"):
         read(file)
     assert read(file, sheet="data copy") == EXPECTED
 

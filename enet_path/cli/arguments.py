@@ -1,0 +1,199 @@
+"""The command's flags and help. A flag that is not given leaves the library's default alone."""
+
+import argparse
+import codecs
+from pathlib import Path
+from typing import Any, NoReturn
+
+EXAMPLES = """examples:
+  enet-path demo
+  enet-path fit data.csv --target y --l1-ratio 1,0.5,0 --cv 10 -o fit.npz
+  enet-path plot fit.npz -o path.pdf
+  enet-path explore fit.npz -o pick.html
+  enet-path coef fit.npz --select 1se
+  enet-path predict fit.npz new.csv --select 1se
+
+Run `enet-path COMMAND --help` for a command's options."""
+
+FORMATS = "a table (CSV, TSV, Parquet, xlsx) or a matrix (.npy, .npz, .mtx)"
+# A list flag can be repeated, and each value can hold several names.
+NAMES: dict[str, Any] = {"action": "append", "default": [], "metavar": "NAMES"}
+SETTING: dict[str, Any] = {"action": "append", "default": [], "metavar": "[NAME=]VALUE"}
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line."""
+
+    def error(self, message: str) -> NoReturn:
+        """Exit with status 2."""
+        self.exit(2, f"enet-path: error: {message} (see `{self.prog} --help`)\n")
+
+
+def build_parser() -> Parser:
+    """Return the parser for all commands."""
+    parser = Parser(
+        prog="enet-path",
+        description="Fit certified elastic-net paths, draw them, choose a model and predict.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, declare, summary in (
+        ("demo", _demo, "fit the diabetes data, and write a figure and an explorer"),
+        ("fit", _fit, "fit a path to a file, save it and print a summary"),
+        ("plot", _plot, "draw a saved fit"),
+        ("explore", _explore, "write a web page for choosing a model"),
+        ("coef", _coef, "print one model's coefficients as CSV"),
+        ("predict", _predict, "print one model's predictions as CSV"),
+    ):
+        description = f"{summary[0].upper()}{summary[1:]}."
+        declare(
+            commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        )
+    return parser
+
+
+def numbers(text: str) -> list[float]:
+    """Parse numbers separated by commas."""
+    return [float(part) for part in text.split(",")]
+
+
+def encoding(name: str) -> str:
+    """Check the name of a text encoding."""
+    try:
+        return codecs.lookup(name).name.removesuffix("-sig")
+    except LookupError:
+        raise ValueError(name) from None
+
+
+def _demo(parser: Parser) -> None:
+    _output(parser, "FOLDER", "where to write (default: demo)", default=Path("demo"))
+
+
+def _fit(parser: Parser) -> None:
+    parser.usage = "%(prog)s DATA --target COLUMN -o FILE [options]"
+    parser.add_argument("data", type=Path, metavar="DATA", help=FORMATS)
+    _output(parser, "FILE", "where to save the fit, such as fit.npz", required=True)
+
+    add = parser.add_argument_group(
+        "columns",
+        "Every column with no other role is a feature. NAMES are separated by commas. With a "
+        "matrix, a COLUMN is a file of one value a row, FILE:NAME, or an array in the same .npz.",
+    ).add_argument
+    add("-t", "--target", required=True, metavar="COLUMN", help="the response")
+    add("--weights", metavar="COLUMN", help="a weight for each row")
+    add("--offset", metavar="COLUMN", help="added to the linear predictor, such as log exposure")
+    add("--drop", **NAMES, help="columns to leave out")
+    add("--categorical", **NAMES, help="columns whose values are labels, whatever they look like")
+    add("--drop-missing", action="store_true", help="leave out rows that have missing values")
+    add("--feature-names", metavar="FILE", help="the names of a matrix's columns, one a line")
+
+    add = parser.add_argument_group("model").add_argument
+    families = ("gaussian", "binomial", "poisson")
+    add("--family", choices=families, help="for a measurement (default), two classes, or counts")
+    add("--l1-ratio", type=numbers, metavar="R[,R...]", help="1 is lasso, 0 ridge (default: 0.5)")
+    add("--unpenalized", **NAMES, help="features that are always in the model")
+    add("--penalty-factor", **SETTING | {"metavar": "NAME=VALUE"}, help="scale a feature's penalty")
+    add("--lower", **SETTING, help="a lower bound on one coefficient or all, such as 0")
+    add("--upper", **SETTING, help="an upper bound on one coefficient or all")
+    switch: dict[str, Any] = {"action": "store_false", "default": None}
+    add("--no-standardize", dest="standardize", **switch, help="penalise in the data's own units")
+    add("--no-intercept", dest="fit_intercept", **switch, help="fix the intercept at 0")
+
+    add = parser.add_argument_group("path").add_argument
+    add("--alphas", "--alpha", type=numbers, metavar="A[,A...]", help="your own penalty strengths")
+    add("--n-alphas", type=int, metavar="K", help="points on the automatic grid (default: 100)")
+    add("--alpha-min-ratio", type=float, metavar="F", help="its last alpha over its first")
+    add("--max-features", type=int, metavar="K", help="stop before more than K features are in")
+    add("--tol", type=float, help="relative optimality residual to reach (default: 1e-6)")
+    add("--max-iter", type=int, metavar="N", help="most iterations at each point")
+    bar = "show a progress bar (default: in a terminal, if the fit is long)"
+    add("--progress", action=argparse.BooleanOptionalAction, help=bar)
+
+    add = parser.add_argument_group("cross-validation", "Any of these turns it on.").add_argument
+    add("--cv", type=int, metavar="K", help="number of folds (default: 10)")
+    add("--folds", metavar="COLUMN", help="each row's fold")
+    add("--groups", metavar="COLUMN", help="rows of one group stay in one fold")
+    metrics = ("mse", "mae", "deviance", "auc", "error")
+    add("--metric", choices=metrics, help="held-out loss (default: mse if Gaussian, else deviance)")
+    add("--seed", type=int, metavar="N", help="for shuffling rows into folds (default: 0)")
+    add("--jobs", dest="n_jobs", type=int, metavar="N", help="threads to use")
+    _conventions(parser)
+
+
+def _plot(parser: Parser) -> None:
+    _saved_fit(parser)
+    _output(parser, "FILE", "the figure: .pdf, .png or .svg", required=True)
+    add = parser.add_argument
+    kinds = ("path", "panels", "loss", "active", "optimality")
+    add("--kind", choices=kinds, help="default: path, or panels for several ratios without --cv")
+    add("--x", choices=("alpha", "l1_norm", "deviance", "df"), help="the horizontal axis")
+    add("--units", choices=("sd", "original"), help="per standard deviation (default) or per unit")
+    add("--l1-ratio", type=float, metavar="R", help="draw this ratio only")
+    add("--alpha", type=float, metavar="A", help="mark this penalty, and rank the features there")
+    add("--highlight", **NAMES, help="the features to name, separated by commas")
+    add("--n-labels", type=int, metavar="K", help="how many features to name otherwise")
+    whole = "go on to the end of the path, far past the cross-validated minimum"
+    add("--no-trim", dest="trim", action="store_false", default=None, help=whole)
+
+
+def _explore(parser: Parser) -> None:
+    _saved_fit(parser)
+    _output(parser, "FILE", "the page, such as pick.html; it needs no network", required=True)
+
+
+def _coef(parser: Parser) -> None:
+    _saved_fit(parser)
+    _output(parser, "FILE", "write here instead of to standard output")
+    parser.add_argument("--all", action="store_true", help="list zero coefficients too")
+    parser.add_argument("--offset", metavar="COLUMN", help="the offset in --data, if there was one")
+    _choice(parser)
+
+
+def _predict(parser: Parser) -> None:
+    _saved_fit(parser)
+    add = parser.add_argument
+    add("new", type=Path, metavar="NEW", help=f"{FORMATS}; columns are matched by name")
+    _output(parser, "FILE", "write here instead of to standard output")
+    kinds = "the mean or probability (default), the linear predictor, or the class"
+    add("--kind", choices=("mean", "linear", "class"), default="mean", help=kinds)
+    add("--offset", metavar="COLUMN", help="the offset, if the fit had one")
+    add("--keep", **NAMES, help="columns to copy beside the predictions, such as an identifier")
+    add("--drop-missing", action="store_true", help="leave incomplete rows without a prediction")
+    _choice(parser)
+
+
+def _saved_fit(parser: Parser) -> None:
+    parser.add_argument("fit", type=Path, metavar="FIT", help="a file written by `enet-path fit`")
+
+
+def _output(parser: Parser, metavar: str, text: str, **settings: Any) -> None:
+    parser.add_argument("-o", "--output", type=Path, metavar=metavar, help=text, **settings)
+
+
+def _choice(parser: Parser) -> None:
+    group = parser.add_argument_group("which model", "After cross-validation the default is 1se.")
+    add = group.add_mutually_exclusive_group().add_argument
+    rules = "within one standard error of the least held-out loss, at it, or by a criterion"
+    add("--select", choices=("1se", "min", "aic", "bic", "ebic"), help=rules)
+    add("--alpha", type=float, metavar="A", help="at this penalty strength")
+    add("--n-features", type=int, metavar="K", help="with K features")
+    add("--l1-norm", type=float, metavar="T", help="with this L1 norm")
+    group.add_argument("--l1-ratio", type=float, metavar="R", help="on this ratio's path")
+
+    add = parser.add_argument_group(
+        "training data", "A saved fit has no rows. A model between its points needs them again."
+    ).add_argument
+    add("--data", type=Path, metavar="FILE", help="the file that was fitted")
+    add("-t", "--target", metavar="COLUMN", help="its response, if it is a matrix")
+    add("--weights", metavar="COLUMN", help="its weights, if there were any")
+    _conventions(parser)
+
+
+def _conventions(parser: Parser) -> None:
+    add = parser.add_argument_group("reading files", "These are seldom needed.").add_argument
+    add("--decimal", choices=("point", "comma"), help="the decimal mark, if the file is ambiguous")
+    add("--encoding", type=encoding, metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
+    words = "what marks a missing value besides an empty cell (default: NA, NaN, NULL and the like)"
+    add("--missing", type=lambda text: text.split(","), metavar="WORDS", help=words)
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
