@@ -1,0 +1,135 @@
+"""`ElasticNetCV` and `LassoCV`, with scikit-learn's parameters and defaults."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.model_selection import check_cv
+
+from enet_path.estimators.base import CrossValidatedModel
+from enet_path.estimators.least_squares import LeastSquares
+
+
+class ElasticNetCV(LeastSquares, CrossValidatedModel):
+    """`ElasticNet` at a cross-validated penalty; a replacement for scikit-learn's.
+
+    Parameters
+    ----------
+    l1_ratio : float or sequence of float, default=0.5
+        The mixing ratios to try, from 1 (lasso) to 0 (ridge).
+    eps : float or None, default=1e-3
+        The grid's last alpha over its first. None gives the grid of `cross_validate`, which
+        reaches a nearly unpenalised fit whatever the units of y.
+    alphas : int or array, default=100
+        The size of the grid, or the grid itself.
+    cv : int, splitter or iterable of index pairs, optional
+        As in scikit-learn: by default five consecutive blocks of rows.
+    rule : {"min", "1se"}, default="min"
+        Take the least loss, or the sparsest model within one standard error of it.
+    verbose : bool or int, default=0
+        Show a progress bar.
+    n_jobs : int, optional
+        Threads to use.
+    fit_intercept, max_iter, tol, positive, standardize, penalty_factor
+        As in `ElasticNet`.
+    precompute, copy_X, random_state, selection
+        Accepted and ignored.
+
+    Attributes
+    ----------
+    alpha_, l1_ratio_ : float
+        The chosen penalty.
+    alphas_ : ndarray of shape (alphas,) or (ratios, alphas)
+    mse_path_ : ndarray of shape (alphas, folds) or (ratios, alphas, folds)
+    path_ : RegularizationPath
+        The full-data path at the chosen ratio.
+    result_
+        All that `cross_validate` returned, with its ``plot``, ``explore`` and ``save``.
+    coef_, intercept_, n_iter_, dual_gap_, kkt_residual_, feature_names_
+        As in `ElasticNet`, for the chosen model.
+    """
+
+    verbose: int
+
+    def __init__(
+        self,
+        *,
+        l1_ratio: Any = 0.5,
+        eps: float | None = 1e-3,
+        alphas: Any = 100,
+        fit_intercept: bool = True,
+        precompute: Any = "auto",
+        max_iter: int = 1000,
+        tol: float = 1e-4,
+        cv: Any = None,
+        copy_X: bool = True,
+        verbose: int = 0,
+        n_jobs: int | None = None,
+        positive: bool = False,
+        random_state: Any = None,
+        selection: str = "cyclic",
+        standardize: bool = False,
+        penalty_factor: Any = None,
+        rule: str = "min",
+    ):
+        self._store(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Cross-validate, and keep the chosen model of the full data.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or table of shape (n, p)
+        y : array of shape (n,)
+        sample_weight : float or array of shape (n,), optional
+        groups : array of shape (n,), optional
+            Rows of one group stay in one fold.
+        """
+        X, y = self._check_training_data(X, y)
+        weights = None if np.isscalar(sample_weight) else sample_weight
+        cv = 5 if self.cv is None else self.cv
+        # scikit-learn's folds for a count would ignore the groups.
+        folds = check_cv(cv) if groups is None else cv
+        self.mse_path_ = self._cross_validate(
+            X, y, folds=folds, groups=groups, sample_weight=weights, progress=bool(self.verbose)
+        )
+        self.dual_gap_ = self._duality_gap(X, y, weights, self.alpha_, self.l1_ratio_)
+        return self
+
+    def _choose(self) -> tuple[int, int]:
+        if self.rule != "min":
+            return super()._choose()
+        # scikit-learn counts every fold equally, where the engine weighs each by its size.
+        losses = [curve.fold_losses.mean(axis=0) for curve in self.result_.study.curves]
+        best = int(np.argmin([loss.min() for loss in losses]))
+        return best, int(losses[best].argmin())
+
+
+class LassoCV(ElasticNetCV):
+    """`Lasso` at a cross-validated penalty; a replacement for scikit-learn's.
+
+    This is `ElasticNetCV` with ``l1_ratio=1``, and has its other parameters and attributes.
+    """
+
+    l1_ratio = 1.0
+
+    def __init__(
+        self,
+        *,
+        eps: float | None = 1e-3,
+        alphas: Any = 100,
+        fit_intercept: bool = True,
+        precompute: Any = "auto",
+        max_iter: int = 1000,
+        tol: float = 1e-4,
+        copy_X: bool = True,
+        cv: Any = None,
+        verbose: int = False,
+        n_jobs: int | None = None,
+        positive: bool = False,
+        random_state: Any = None,
+        selection: str = "cyclic",
+        standardize: bool = False,
+        penalty_factor: Any = None,
+        rule: str = "min",
+    ):
+        self._store(locals())
