@@ -24,7 +24,9 @@ def payload(
         "kind": study.kind,
         "family": about.family,
         "target": about.target,
-        "positiveClass": None if about.classes is None else str(about.classes[1]),
+        "positiveClass": None
+        if about.classes is None
+        else str(about.classes[1]).removesuffix(".0"),
         "nSamples": int(about.n_samples),
         "nFeatures": about.n_features,
         "hasIntercept": bool(about.fit_intercept),

@@ -18,7 +18,7 @@ export function box(style, left, right, { top, bottom }) {
 }
 
 function responseName({ family, target, positiveClass }) {
-  if (family === "binomial") return `log-odds of ${positiveClass}`;
+  if (family === "binomial") return `log-odds of ${target ?? "y"} = ${positiveClass}`;
   return family === "poisson" ? `log mean ${target ?? "count"}` : (target ?? "y");
 }
 
@@ -47,7 +47,7 @@ export class Chart {
     const { path, study } = this;
     // On a phone the curves need the whole width, and the table below names the colours.
     const longest = Math.max(0, ...study.named.map((feature) => textWidth(study.name(feature))));
-    this.labelWidth = width < 400 ? 0 : Math.min(longest, 0.2 * width);
+    this.labelWidth = width < 375 ? 0 : Math.min(longest, 0.2 * width);
     const right = width - (this.labelWidth ? this.labelWidth + LEADER + 6 : 16);
     this.x = alphaScale(path.alphas, MARGIN.left, right);
     this.bottom = height - MARGIN.bottom;

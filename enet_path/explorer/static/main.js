@@ -16,7 +16,12 @@ function start(study) {
   const table = new Table(state);
   const model = ["path", "point"];
 
-  document.querySelector("main").hidden = false;
+  const page = document.querySelector("main");
+  page.hidden = false;
+  page.classList.toggle(
+    "long-names",
+    study.named.some((feature) => study.name(feature).length > 13),
+  );
   drawHeading(study);
   drawOmission(study);
   connectButtons(state);

@@ -6,7 +6,8 @@ import { counted, methodName, rounded, share, whole } from "./format.js";
 const NAMES_COMPARED = 8;
 
 export function drawHeading({ family, target, nSamples, nFeatures, paths }) {
-  const method = paths.length > 1 ? "elastic-net paths" : `${methodName(paths[0].ratio)} path`;
+  const kind = methodName(paths[0].ratio).replace(" ", "-");
+  const method = paths.length > 1 ? "elastic-net paths" : `${kind} path`;
   const title =
     method[0].toUpperCase() + method.slice(1) + (target === null ? "" : ` for ${target}`);
   document.title = byId("title").textContent = title;

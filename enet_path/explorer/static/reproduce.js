@@ -14,8 +14,11 @@ export function drawOmission({ paths }) {
     "The copied line gives any model in full.";
 }
 
+// With its point, cv[1.0] reads as a ratio and not as a position.
+const pythonFloat = (value) => String(value).replace(/^\d+$/, "$&.0");
+
 export function drawReproduction({ study, path, point }) {
-  const [alpha, ratio] = [path.alphas[point], path.ratio];
+  const [alpha, ratio] = [path.alphas[point], path.ratio].map(pythonFloat);
   const owner = { path: "path", sweep: `sweep[${ratio}]`, cv: `cv[${ratio}].path` }[study.kind];
   byId("python").textContent = `${owner}.at(${alpha})`;
   byId("shell").hidden = study.source === null;

@@ -115,9 +115,15 @@ class Path {
     return this.nListed[point] === this.nActive[point];
   }
 
-  /** The point with `size` features, or failing that the most below it. -1 if all have more. */
+  /**
+   * The end of the first stretch with `size` features, as `select(n_features=size)` has it.
+   * Failing that, the same for the most below `size`; -1 if every point has more.
+   */
   pointOfSize(size) {
-    return this.nActive.lastIndexOf(Math.max(...this.nActive.filter((count) => count <= size)));
+    const found = Math.max(...this.nActive.filter((count) => count <= size));
+    let point = this.nActive.indexOf(found);
+    while (this.nActive[point + 1] === found) point++;
+    return point;
   }
 }
 

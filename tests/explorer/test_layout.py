@@ -1,0 +1,84 @@
+"""The page at other sizes, in the dark, in a notebook, and on degenerate paths."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from enet_path import cross_validate, fit_path
+from enet_path.datasets import load_diabetes
+
+X, y, _ = load_diabetes()
+
+DEGENERATE = {
+    "one point": lambda: cross_validate(X, y, alphas=[1.0], folds=3),
+    "only zero": lambda: fit_path(X, y, alphas=[0.0]),
+    "ends at zero": lambda: cross_validate(X, y, alphas=[10, 1, 0], folds=3),
+    "one feature": lambda: fit_path(X[:, 2:3], y, fit_intercept=False),
+    "nothing active": lambda: cross_validate(X, y, l1_ratio=1, alphas=[1e4, 1e3], folds=3),
+    "constant response": lambda: cross_validate(X, np.ones_like(y), folds=3),
+}
+
+
+def assert_text_is_legible(page):
+    boxes = page.locator("#drawing text").evaluate_all(
+        "els => els.map(el => ({ text: el.textContent, ...el.getBoundingClientRect().toJSON() }))"
+    )
+    frame = page.locator("#chart").evaluate("chart => chart.getBoundingClientRect().toJSON()")
+    assert len(boxes) > 5
+    for box in boxes:
+        assert frame["left"] - 1 <= box["left"] <= box["right"] <= frame["right"] + 1, box
+        assert frame["top"] - 1 <= box["top"] <= box["bottom"] <= frame["bottom"] + 1, box
+    for a, b in combinations(boxes, 2):
+        across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+        down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+        assert min(across, down) <= 1, (a, b)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.mark.parametrize("width", [340, 760, 1400])
+def test_long_names_neither_overlap_nor_overflow(visit, width):
+    names = [f"concentration_in_serum_{'W' * 8 * j}_{j}" for j in range(10)]
+    visitor = visit(
+        cross_validate(X, y, l1_ratio=[1, 0], folds=3, feature_names=names), width=width
+    )
+    for ratio in (1, 0):
+        visitor.choose_ratio(ratio)
+        assert_text_is_legible(visitor.page)
+    assert len(set(visitor.texts(".label"))) == (0 if width < 400 else 10)
+
+
+@pytest.mark.parametrize("case", DEGENERATE)
+def test_degenerate_paths_draw_and_step(visit, case):
+    result = DEGENERATE[case]()
+    (path,) = result.study.paths
+    visitor = visit(result)
+    visitor.press("End")
+    assert visitor.alpha == path.alphas[-1]
+    assert len(visitor.rows) == path.n_active[-1]
+    visitor.page.mouse.click(*visitor.pixel(0))
+    assert visitor.alpha == path.alphas[0]
+    assert "NaN" not in visitor.page.inner_html("main")
+    assert_text_is_legible(visitor.page)
+
+
+def test_the_page_follows_the_colour_scheme(visit, cv):
+    page = visit(cv).page
+    for scheme, is_light in [("dark", False), ("light", True)]:
+        page.emulate_media(color_scheme=scheme)
+        red = page.evaluate(r"getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]")
+        assert (int(red) > 128) == is_light
+
+
+def test_it_works_inside_a_notebooks_frame(visit, cv):
+    page = visit(cv[1].path, width=900, inline=True).page
+    frame = page.frame_locator("iframe")
+    frame.locator("#chart").press("End")
+    frame.locator("#copy-python").click()
+    frame.locator("#search").press("Control+v")
+    assert frame.locator("#search").input_value() == f"path.at({cv[1].path.alphas[-1]})"
+    with page.expect_download() as event:
+        frame.locator("#download").click()
+    assert "bmi" in event.value.path().read_text()
+    assert frame.locator("html").evaluate("root => root.scrollHeight <= innerHeight")
+    assert page.evaluate("document.querySelector('iframe').contentDocument") is None
