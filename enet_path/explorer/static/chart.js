@@ -6,6 +6,7 @@ import { alphaScale, band, linearScale, outline, spread } from "./scales.js";
 import { nearest } from "./study.js";
 
 const MARGIN = { top: 40, bottom: 40, left: 68, between: 18 };
+const MIN_SIZE = 240;
 const LEADER = 20;
 const LINE_HEIGHT = 15;
 const REACH = 8; // how near, in pixels, the pointer must be to a curve
@@ -32,7 +33,9 @@ export class Chart {
     this.curves = new Map(path.drawn.map((feature) => [feature, path.trajectory(feature)]));
     this.named = this.study.named.filter((feature) => this.curves.has(feature));
     byId("legend").textContent = this.#legend();
-    this.#layOut(byId("chart").getBoundingClientRect());
+    const { width, height } = byId("chart").getBoundingClientRect();
+    // A collapsed notebook cell has no size at all.
+    this.#layOut(Math.max(width, MIN_SIZE), Math.max(height, MIN_SIZE));
     byId("drawing").replaceChildren(
       ...this.#verticalAxis(this.y, `change in ${responseName(this.study)} per SD`),
       ...(path.curve ? this.#lossPanel() : []),
@@ -43,7 +46,7 @@ export class Chart {
     );
   }
 
-  #layOut({ width, height }) {
+  #layOut(width, height) {
     const { path, study } = this;
     // On a phone the curves need the whole width, and the table below names the colours.
     const longest = Math.max(0, ...study.named.map((feature) => textWidth(study.name(feature))));
