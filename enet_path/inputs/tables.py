@@ -5,11 +5,13 @@ Narwhals is imported only once a table has been seen, so arrays never pay for it
 
 from __future__ import annotations
 
+import gc
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -27,7 +29,7 @@ from enet_path.records import Column
 if TYPE_CHECKING:
     import narwhals as nw
 
-Matrix = np.ndarray | sparse.csc_array
+Matrix: TypeAlias = np.ndarray | sparse.csc_array
 
 PLAIN_TYPE = re.compile(r"(u?int|float)(8|16|32|64)", re.IGNORECASE)
 
@@ -39,11 +41,24 @@ class _Cells(NamedTuple):
     others: dict[int, nw.Series]
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Pause the collector: an object for each of 50,000 columns makes it outlast the fit."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def is_table(X: object) -> bool:
     """Tell a table from an array, without importing any table library."""
     return hasattr(type(X), "columns")
 
 
+@_without_collection()
 def encode_table(X: Any) -> tuple[Matrix, tuple[str, ...], tuple[Column, ...]]:
     """Return a table's numeric matrix, its feature names and how each column was encoded."""
     table, names = _open(X)
@@ -61,6 +76,7 @@ def encode_table(X: Any) -> tuple[Matrix, tuple[str, ...], tuple[Column, ...]]:
     return _assemble(cells, columns), features, tuple(columns)
 
 
+@_without_collection()
 def match_table(X: Any, columns: tuple[Column, ...]) -> Matrix:
     """Encode a table as the training table was, matching its columns by name."""
     table, names = _open(X)
