@@ -3,13 +3,14 @@
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import enet_path
-from enet_path.inputs.tables import as_vector, is_table, match_table
-from enet_path.records import Column
+from enet_path.inputs.tables import is_table
+from enet_path.results.prediction import predict
 
 SPARSE_FORMATS = ("csc", "csr", "coo")
 
@@ -30,7 +31,7 @@ class PenalizedModel(BaseEstimator):
 
     coef_: np.ndarray
     intercept_: Any
-    _columns: tuple[Column, ...] | None
+    n_iter_: Any
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -39,7 +40,8 @@ class PenalizedModel(BaseEstimator):
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments unchanged, as scikit-learn requires."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        for name in arguments.keys() - {"self"}:
+            setattr(self, name, arguments[name])
 
     def _check_training_data(self, X: Any, y: Any, **checks: bool) -> tuple[Any, np.ndarray]:
         """Check as scikit-learn does, but leave a table with named columns to the engine."""
@@ -76,7 +78,6 @@ class PenalizedModel(BaseEstimator):
     def _adopt(self, path: Any, point: int = 0) -> None:
         """Take the fitted attributes from one point of a path."""
         self._description = path.study.description
-        self._columns = self._description.columns
         self.coef_ = path.sparse_coefs[[point]].toarray()[0]
         self.intercept_ = path.intercepts[point]
         self.n_iter_ = int(path.n_iter[point]) + 1  # The last round only certifies.
@@ -91,25 +92,17 @@ class PenalizedModel(BaseEstimator):
 
     def _linear_predictor(self, X: Any, offset: Any = None) -> np.ndarray:
         check_is_fitted(self)
-        if self._columns is not None and is_table(X):
-            X = match_table(X, self._columns)
-            if not np.isfinite(X.sum()):
-                raise ValueError("X contains infinity")
-        elif self.coef_.shape[-1] != self.n_features_in_:
-            raise TypeError("X must be a table, since the training data had categorical columns")
-        else:
+        if self._description.columns is None or not is_table(X):
+            if self.coef_.shape[-1] != self.n_features_in_:
+                raise TypeError(
+                    "X must be a table, since the training data had categorical columns"
+                )
             X = validate_data(self, X, accept_sparse=SPARSE_FORMATS, reset=False)
-        predictor = X @ self.coef_.T + self.intercept_
-        if is_classifier(self):
-            predictor = predictor[:, 0]
-        if offset is None:
-            if self._description.has_offset:
-                raise ValueError("the fit had an offset, so prediction needs one too")
-            return predictor
-        offset = np.ravel(as_vector(offset, "offset")[0])
-        if offset.shape != predictor.shape or not np.isfinite(offset).all():
-            raise ValueError(f"offset must be {len(predictor):,} finite numbers, one for each row")
-        return predictor + offset
+        # From the attributes, because scikit-learn's users sometimes edit them.
+        coefs = sparse.csr_array(np.atleast_2d(self.coef_))
+        intercepts = np.full(coefs.shape[0], self.intercept_)
+        predictor = predict(self._description, coefs, intercepts, X, "linear", offset)
+        return predictor if coefs.shape[0] > 1 else predictor[:, 0]
 
 
 class CrossValidatedModel(PenalizedModel):

@@ -7,13 +7,16 @@ from scipy import sparse
 from sklearn.base import RegressorMixin
 
 from enet_path.estimators.base import PenalizedModel
-from enet_path.inputs.tables import as_vector, match_table
+from enet_path.inputs.arrays import as_weights
+from enet_path.inputs.data import read_rows
+from enet_path.solver.paths import linear_predictors
 
 
 class LeastSquares(RegressorMixin, PenalizedModel):
     """Prediction and scikit-learn's extra attributes for a Gaussian response."""
 
     _family = "gaussian"
+    dual_gap_: Any
 
     def predict(self, X: Any) -> np.ndarray:
         """Predict the response for each row of an array, a sparse matrix or a table."""
@@ -26,22 +29,19 @@ class LeastSquares(RegressorMixin, PenalizedModel):
 
     def _options(self, **vectors: Any) -> dict[str, Any]:
         # scikit-learn's default tolerance, 1e-4, stands for the engine's default, 1e-6.
-        return super()._options(**vectors) | {
-            "tol": max(self.tol / 100, 1e-12) if self.tol >= 0 else self.tol
-        }
+        return super()._options(**vectors) | {"tol": self.tol / 100}
 
     def _duality_gap(self, X: Any, y: Any, weights: Any, alpha: float, l1_ratio: float) -> float:
         """Bound how far the objective is above its minimum, from the residual as dual point."""
         about = self._description
-        X = X if about.columns is None else match_table(X, about.columns)
-        weights = np.ones(len(y)) if weights is None else as_vector(weights, "sample_weight")[0]
-        weights = np.ravel(weights) / np.sum(weights)
-        residual = y - X @ self.coef_ - self.intercept_
+        matrix, weights = read_rows(X, about), as_weights(weights, len(y))
+        coefs, intercepts = sparse.csr_array(self.coef_[np.newaxis]), np.array([self.intercept_])
+        residual = y - linear_predictors(matrix, np.arange(len(y)), coefs, intercepts)[0]
         scales = about.feature_sds if about.standardize else np.ones(about.n_features)
         # Unpenalised features have no slope at the solution, and excluded ones no freedom.
         strengths = alpha * np.where(np.isfinite(about.penalty_factor), about.penalty_factor, 0)
         penalised = (strengths > 0) & (scales > 0)
-        slope = (X.T @ (weights * residual))[penalised] / scales[penalised]
+        slope = matrix.correlate(np.array([weights * residual]))[0, penalised] / scales[penalised]
         coef, strengths = (self.coef_ * scales)[penalised], strengths[penalised]
         l1, l2 = strengths * l1_ratio, strengths * (1 - l1_ratio)
         pull = slope if self.positive else np.abs(slope)

@@ -36,9 +36,9 @@ def test_an_offset_is_the_same_as_weighted_rates():
     assert ours.score(X, counts, offset=np.zeros(120)) == pytest.approx(
         theirs.score(X, counts), 1e-4
     )
-    with pytest.raises(ValueError, match="needs one too"):
+    with pytest.raises(ValueError, match="had an offset"):
         ours.predict(X)
-    with pytest.raises(ValueError, match="120 finite numbers"):
+    with pytest.raises(ValueError, match="offset"):
         ours.predict(X, offset=[1.0])
 
 
