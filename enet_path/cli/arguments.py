@@ -93,7 +93,7 @@ def _fit(parser: Parser) -> None:
     add("--family", choices=families, help="for a measurement (default), two classes, or counts")
     add("--l1-ratio", type=numbers, metavar="R[,R...]", help="1 is lasso, 0 ridge (default: 0.5)")
     add("--unpenalized", **NAMES, help="features that are always in the model")
-    add("--penalty-factor", **SETTING | {"metavar": "NAME=VALUE"}, help="scale a feature's penalty")
+    add("--penalty-factor", **SETTING, help="scale a feature's penalty")
     add("--lower", **SETTING, help="a lower bound on one coefficient or all, such as 0")
     add("--upper", **SETTING, help="an upper bound on one coefficient or all")
     switch: dict[str, Any] = {"action": "store_false", "default": None}

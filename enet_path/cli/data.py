@@ -151,7 +151,7 @@ def _take(
     counts = {}
     for name, column in columns.items():
         gaps = np.isnan(column.to_numpy()) if column.dtype.is_float() else column.is_null()
-        counts[name] = np.count_nonzero(gaps)
+        counts[name] = int(np.count_nonzero(gaps))
         incomplete |= np.asarray(gaps)
     if incomplete.any():
         error = missing_values_error(counts, incomplete)
@@ -184,7 +184,7 @@ def _read_matrix(file: Path, sources: dict[str, str], arguments: Namespace) -> D
         else _whole_numbers(read_vector(source, conventions, text=role in ("groups", "folds")))
         for role, source in sources.items()
     }
-    names = stored.get("feature_names")
+    names: Any = stored.get("feature_names")
     if listed := getattr(arguments, "feature_names", None):
         names = read_vector(listed, conventions, text=True, headed=False)
     if names is not None:

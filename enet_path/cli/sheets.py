@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from enet_path.inputs.columns import fold, listing, refuse_duplicates
+from enet_path.inputs.columns import NUMBER, fold, listing, refuse_duplicates
 from enet_path.memory import require
 
 Columns = dict[str, pl.Series]
@@ -23,6 +23,7 @@ Row = tuple[int, list[str]]  # A line number and its cells.
 
 # In order of preference: a comma can also be a decimal mark, and a space part of a name.
 DELIMITERS = "\t;|, "
+TOTALS = ("total", "totals", "grand total", "sum")
 SAMPLE_ROWS = 40
 BATCH_CELLS = 200_000
 # Peak memory from a file to its matrix, with some room to spare.
@@ -120,6 +121,10 @@ def _find_header(sample: list[Row], keys: set[str]) -> tuple[int, bool]:
     filled = [sum(1 for cell in cells if cell.strip()) for _, cells in sample]
     usual = sorted(filled)[len(filled) // 2]
     named = [not keys.isdisjoint(map(fold, cells)) for _, cells in sample]
+    # Numbers below a full row are data, even if a label among them is an expected name.
+    top = next(i for i, count in enumerate(filled) if count >= min(usual, max(usual - 1, 3)))
+    for i in range(top + 1, len(sample)):
+        named[i] = named[i] and not any(map(NUMBER.fullmatch, sample[i][1]))
     header = max(range(len(sample)), key=lambda i: (named[i], 2 * filled[i] > usual))
     return header, named[header]
 
@@ -168,6 +173,8 @@ def _tabulate(rows: Iterator[Row], keys: set[str], delimiter: str | None) -> Col
     first = next((j for j in range(len(names)) if names[j] or any(by_column[j * n : j * n + n])), 0)
     for j, name in enumerate(names):
         column = by_column.slice(j * n, n)
+        if j == first and n and fold(column[-1]) in TOTALS and column[-1] not in column[:-1]:
+            raise ValueError(f"the last row, {column[-1]!r}, looks like a summary; delete it")
         if name:
             columns[name] = column
         elif j != first and (column != "").any():  # An unnamed first column holds row names.

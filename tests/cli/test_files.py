@@ -115,6 +115,7 @@ def test_what_pandas_writes(tmp_path_factory, word, numbers, delimiter, decimal,
         ('y,x\n1,"a\n2,"b\n3,c\n', "line 2 has a stray quotation mark"),
         ("x,x,y\n1,2,3\n", "more than once: 'x'"),
         ("x,,y\n1,2,3\n", "column 2 has values but no name"),
+        ("id,y\na,1\nb,2\nTotal,3\n", "'Total', looks like a summary"),
         ("\n\n", "empty"),
         (bytes(range(256)), "not text"),
     ],
@@ -122,6 +123,10 @@ def test_what_pandas_writes(tmp_path_factory, word, numbers, delimiter, decimal,
 def test_doubt_is_an_error(tmp_path, content, message):
     with pytest.raises(ValueError, match=message):
         read(tmp_path / "data.csv", content)
+
+
+def test_a_value_is_not_taken_for_the_header(tmp_path):
+    assert list(read(tmp_path / "data.csv", "dose,ill\n1.5,n\n2.5,y\n3.5,n\n")) == ["dose", "ill"]
 
 
 def test_conventions_settle_doubt(tmp_path):
