@@ -5,7 +5,7 @@ import numpy as np
 from matplotlib.collections import PolyCollection
 
 from enet_path.plots import features, wording
-from enet_path.plots.canvas import Canvas, inches
+from enet_path.plots.canvas import Canvas
 from enet_path.plots.horizontal import Horizontal, cell_edges, size_axis, stretches
 from enet_path.plots.marks import one_path
 from enet_path.plots.style import (
@@ -43,9 +43,9 @@ def draw_active_sets(
 
     font_size, name_width, room = 0.833 * mpl.rcParams["font.size"], 40, USUAL_ROWS
     if canvas.borrowed:
-        width, height = np.array(inches(canvas.axes[0])) * 72 / font_size  # in ems
-        name_width, room = int(np.clip(0.5 * width, 10, 40)), max(int(height / 1.6), 1)
-    features.check_count(n_labels)
+        width, height = canvas.ems()
+        name_width, room = int(np.clip(0.6 * width, 10, name_width)), max(int(0.75 * height), 1)
+    count = features.how_many(n_labels, min(USUAL_ROWS, room))
     asked = features.find(description, highlight)
     rows = np.flatnonzero(enters) if asked is None else asked
     # Of those that enter between the same two points, the largest on arrival probably came first.
@@ -55,7 +55,7 @@ def draw_active_sets(
         arrival[active[new]] = np.abs(values[new])
     rows = rows[np.lexsort([-arrival[rows], entries[rows]])]
     if asked is None:
-        rows = rows[: min(USUAL_ROWS, room) if n_labels is None else n_labels]
+        rows = rows[:count]
     labels = wording.feature_labels(description, rows, name_width, wrap=False)
 
     longest = max(map(len, labels), default=0)

@@ -1,5 +1,6 @@
 """Where a figure is drawn: a new figure or the user's axes, and then perhaps a file."""
 
+import io
 import math
 import os
 from pathlib import Path
@@ -25,10 +26,16 @@ class NotebookFigure(Figure):
     def _repr_mimebundle_(self, **_: Any) -> None:
         from matplotlib import pyplot
 
-        # Asking for the backend sets up inline display. That backend shows every open figure
-        # at the end of the cell, so one that is being shown now has to leave its list.
+        # The inline backend shows every open figure at the end of the cell, so one that is being
+        # shown now has to leave its list.
         if "inline" in pyplot.get_backend():
             pyplot.close(self)
+
+    def _repr_png_(self) -> bytes:
+        # IPython knows how to show figures only once pyplot has made one.
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
 
 
 class Canvas:
@@ -48,6 +55,11 @@ class Canvas:
     def figure(self) -> Figure:
         """The whole figure, also when the axes lie in a subfigure."""
         return cast(Figure, self.axes[0].figure.figure)
+
+    def ems(self) -> tuple[float, float]:
+        """Return the width and height of the user's first axes, in multiples of the type size."""
+        em = mpl.rcParams["font.size"] * self.figure.dpi / 72
+        return self.axes[0].bbox.width / em, self.axes[0].bbox.height / em
 
     def panels(
         self,
@@ -115,11 +127,6 @@ class Canvas:
                 shrink = BboxTransform(frame, smaller) + ax.figure.transSubfigure.inverted()
                 ax.set_position(ax.bbox.transformed(shrink))
                 ax.set_in_layout(True)  # a later tight_layout() may still move it
-
-
-def inches(ax: Axes) -> tuple[float, float]:
-    """Return the width and height of the axes."""
-    return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
 
 
 def outermost(axes: list[Axes], side: Literal["left", "right", "bottom"]) -> list[Axes]:

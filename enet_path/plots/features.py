@@ -57,10 +57,13 @@ def largest(sizes: Sequence[Floats], count: int) -> Indices:
     return candidates[np.lexsort([-size[candidates] for size in reversed(sizes)])][:count]
 
 
-def check_count(n_labels: int | None) -> None:
-    """Reject an `n_labels` that is not a count."""
-    if n_labels is not None and not (isinstance(n_labels, Integral) and n_labels >= 0):
+def how_many(n_labels: int | None, default: int) -> int:
+    """Return the number of features to name."""
+    if n_labels is None:
+        return default
+    if not (isinstance(n_labels, Integral) and n_labels >= 0):
         raise ValueError(f"n_labels must be a whole number, 0 or more, not {n_labels!r}")
+    return int(n_labels)
 
 
 def find(description: Description, highlight: Highlight) -> Indices | None:

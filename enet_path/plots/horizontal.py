@@ -39,7 +39,10 @@ class Horizontal:
             return path.deviance_ratios
         if self.name == "l1_norm":
             units = "sd" if self.description.standardize else "original"
-            rows = features.rows(path, features.unit_scales(self.description, units))
+            scales = features.unit_scales(self.description, units)
+            # As the penalty measures it, so that select(l1_norm=) finds what the axis shows.
+            factors = np.nan_to_num(self.description.penalty_factor, posinf=0)
+            rows = features.rows(path, scales * factors)
             return np.array([np.abs(values).sum() for _, values in rows])
         if path.degrees_of_freedom is None:
             raise ValueError("x='df' needs degrees of freedom, and this result holds none")

@@ -13,7 +13,7 @@ from enet_path.plots.canvas import Canvas
 from enet_path.plots.horizontal import Horizontal, cell_edges, size_axis, stretches
 from enet_path.plots.marks import MINIMUM, ONE_SE, Mark, MarkedPath, all_paths
 from enet_path.plots.style import GREY, SMALL, Key, ink, literal, margin_key, open_frame
-from enet_path.plots.ticks import write_in_full
+from enet_path.plots.ticks import RoundestFirst, write_in_full
 from enet_path.records import Floats, Study
 
 ROW_HEIGHT = 0.8
@@ -61,13 +61,25 @@ def draw_curve(ax: Axes, marked: MarkedPath, positions: Floats) -> None:
     for mark in marked.marks:
         ax.plot(marked.position(mark, positions), mark.of(mean), "o", color=ink(), markersize=3.5)
     marked.draw_unconverged(ax, positions, mean)
-    # An overfitted tail can be thousands of times the null loss, and would flatten the rest.
-    bottom, worst = np.nanmin(low[: curve.minimum + 1]), max(high[0], marked.ceiling)
-    if np.nanmax(high) > bottom + 3 * (worst - bottom) > bottom:
-        ax.set_ylim(bottom - 0.1 * (worst - bottom), bottom + 3 * (worst - bottom))
+    _scale_losses(ax, mean, error, curve.minimum)
     write_in_full(ax.yaxis)
     literal(ax.set_ylabel(textwrap.fill(_loss_label(curve.metric), 18)))
     margin_key(ax, key | {"± 1 standard error": Patch(color=GREY, alpha=0.45, lw=0)})
+
+
+def _scale_losses(ax: Axes, mean: Floats, error: Floats, minimum: int) -> None:
+    """Keep the neighbourhood of the minimum readable, however large the loss is elsewhere."""
+    least, first = mean[minimum], mean[0] + error[0]
+    # An overfitted tail can be thousands of times the null loss.
+    cap = first + 2 * (first - least)
+    top = min(np.nanmax(mean + error), cap)
+    if 0 < 10 * least < mean[0]:
+        ax.set_yscale("log")
+        ax.set_ylim(max(least - error[minimum], least / 2) / 1.2, top * 1.2)
+        ax.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 3) if top < 200 * least else (1,)))
+        ax.yaxis.set_minor_locator(ticker.NullLocator())
+    elif least < top == cap:
+        ax.set_ylim(least - error[minimum] - (top - least) / 20, top)
 
 
 def _loss_label(metric: str) -> str:
@@ -125,7 +137,7 @@ def _draw_map(ax: Axes, study: Study, paths: list[MarkedPath], positions: list[F
         cax=ax.inset_axes((0, 1.04, 1, 0.05)),
         location="top",
         extend="max" if overflows else "neither",
-        ticks=ticker.MaxNLocator(4),
+        ticks=RoundestFirst(),
     )
     bar.ax.tick_params(labelsize=SMALL)
     write_in_full(bar.ax.xaxis)

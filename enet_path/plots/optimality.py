@@ -51,7 +51,8 @@ def _draw_residuals(ax: Axes, marked: MarkedPath, positions: Floats) -> Key:
     for name, points, marker in ("residual", ~exact, "o"), ("exactly zero", exact, "v"):
         if (drawn := points & path.converged).any():
             (key[name],) = ax.plot(positions[drawn], residuals[drawn], marker, gid=name)
-            key[name].set(color=PALETTE[0], markersize=3, clip_on=False, zorder=3)
+            size = 3 if marker == "o" else 5
+            key[name].set(color=PALETTE[0], markersize=size, clip_on=False, zorder=3)
     verdict = f"{path.converged.sum():,} of {len(positions):,} points converged"
     literal(ax.set_title(f"{wording.ratio_name(path.l1_ratio)}\n{verdict}", fontsize=SMALL))
     return key | marked.draw_unconverged(ax, positions, residuals)

@@ -9,7 +9,7 @@ from enet_path.plots.canvas import Canvas, outermost
 from enet_path.plots.horizontal import Horizontal, size_axis
 from enet_path.plots.marks import MarkedPath, all_paths
 from enet_path.plots.style import GREY, SMALL, Key, literal
-from enet_path.plots.trajectories import USUAL_NAMES, choose_cast, fill_margin, margin_size
+from enet_path.plots.trajectories import choose_cast, fill_margin, margin_size
 from enet_path.records import Floats, Study
 
 # Panels share a vertical scale unless that would flatten one of them by more than this.
@@ -32,18 +32,8 @@ def draw_panels(
     horizontal = Horizontal(x, description, stretched=x == "deviance")
     positions = [horizontal.positions(marked.path) for marked in paths]
 
-    features.check_count(n_labels)
-    named = features.find(description, highlight)
-    if named is None:
-        sizes = _overall_sizes(paths, description.feature_sds)
-        named = features.largest(sizes, USUAL_NAMES if n_labels is None else n_labels)
-    cast = choose_cast(
-        description,
-        features.unit_scales(description, units),
-        named,
-        canvas.axes[-1] if canvas.borrowed else None,
-        fixed=highlight is not None or n_labels is not None,
-    )
+    sizes = _overall_sizes(paths, description.feature_sds)
+    cast = choose_cast(description, paths[0].path, canvas, sizes, units, highlight, n_labels)
 
     margin, names_height = margin_size(cast.labels)
     axes = canvas.grid(len(paths), max(3.1, names_height + 1.5), margin + 0.4)

@@ -8,7 +8,7 @@ from enet_path.plots.horizontal import Horizontal, size_axis
 from enet_path.plots.loss import draw_curve
 from enet_path.plots.marks import MarkedPath, one_path
 from enet_path.plots.style import literal
-from enet_path.plots.trajectories import USUAL_NAMES, choose_cast, fill_margin, margin_size
+from enet_path.plots.trajectories import choose_cast, fill_margin, margin_size
 from enet_path.records import Study
 
 LOSS_HEIGHT = 1.35
@@ -32,19 +32,9 @@ def draw_path(
     shown = _useful_points(marked) if trim else len(path.alphas)
     positions = horizontal.positions(path)[:shown]
 
-    features.check_count(n_labels)
-    named = features.find(description, highlight)
-    if named is None:
-        moments = [[round(mark.point)] for mark in marked.marks] + [list(range(shown))]
-        sizes = [features.peaks(path, description.feature_sds, points) for points in moments]
-        named = features.largest(sizes, USUAL_NAMES if n_labels is None else n_labels)
-    cast = choose_cast(
-        description,
-        features.unit_scales(description, units),
-        named,
-        canvas.axes[0] if canvas.borrowed else None,
-        fixed=highlight is not None or n_labels is not None,
-    )
+    moments = [[round(mark.point)] for mark in marked.marks] + [list(range(shown))]
+    sizes = [features.peaks(path, description.feature_sds, points) for points in moments]
+    cast = choose_cast(description, path, canvas, sizes, units, highlight, n_labels)
 
     margin, names_height = margin_size(cast.labels)
     heights = (max(3.4, names_height + 0.8), LOSS_HEIGHT)[: 1 + bool(marked.curve)]
@@ -74,5 +64,5 @@ def _useful_points(marked: MarkedPath) -> int:
         return total
     # A failure to converge is never cropped from view.
     last = max([*(mark.point for mark in marked.marks), *np.flatnonzero(~marked.path.converged)])
-    useful = max(int(1.3 * last) + 2, total // 3, 20)
+    useful = max(int(1.2 * last) + 5, total // 3, 20)
     return useful if useful < 0.9 * total else total

@@ -10,6 +10,9 @@ from matplotlib.axis import Axis
 from enet_path.plots.wording import number
 from enet_path.records import Floats
 
+# In multiples of the type size.
+DIGIT_WIDTH, LEAST_GAP = 0.64, 3.6
+
 
 def write_in_full(axis: Axis) -> None:
     """Label each tick with its whole value. A factor in the corner is easily missed."""
@@ -26,16 +29,19 @@ def _tick_label(value: float, _: int | None) -> str:
     return number(value, digits=6)
 
 
-def _points_along(axis: Any, values: Floats) -> Floats:
-    """Return how far along the axes the values lie, in typographic points."""
+def _ems_along(axis: Any, values: Floats) -> Floats:
+    """Return how far along the axes the values lie, in multiples of the type size."""
     ax = axis.axes
     pixels = ax.get_xaxis_transform().transform(np.column_stack([values, np.zeros(len(values))]))
-    return pixels[:, 0] * 72 / ax.figure.dpi
+    return pixels[:, 0] * 72 / ax.figure.dpi / axis.majorTicks[0].label1.get_fontsize()
 
 
-def _label_room(axis: Any) -> float:
-    """Return the least distance between ticks at which their labels stay apart, in points."""
-    return 4.7 * axis.majorTicks[0].label1.get_fontsize()
+def _apart(axis: Any, ticks: Floats) -> bool:
+    """Tell whether ticks at these values would leave clear space between their labels."""
+    ticks = np.sort(ticks)
+    widths = DIGIT_WIDTH * np.array([len(_tick_label(tick, None)) for tick in ticks])
+    needed = np.maximum((widths[:-1] + widths[1:]) / 2 + 1, LEAST_GAP)
+    return bool(np.all(np.abs(np.diff(_ems_along(axis, ticks))) >= needed))
 
 
 class RoundAlphas(ticker.Locator):
@@ -59,15 +65,11 @@ class RoundAlphas(ticker.Locator):
         runs += [decades[::stride] for stride in range(1, len(decades) + 1)]
         if high < 8 * low:
             runs = [np.array(ticker.MaxNLocator(n).tick_values(low, high)) for n in (5, 3, 2, 1)]
-        room = _label_room(self.axis)
         for run in runs:
             ticks = run[(run >= low * (1 - 1e-9)) & (run <= high * (1 + 1e-9))]
-            if np.all(np.abs(np.diff(_points_along(self.axis, ticks))) >= room):
+            if _apart(self.axis, ticks):
                 break
-        if zero:
-            along = _points_along(self.axis, np.append(ticks, 0))
-            ticks = ticks[np.abs(along[:-1] - along[-1]) >= 0.7 * room]
-        return [*zero, *ticks]
+        return [*zero, *(tick for tick in ticks if _apart(self.axis, np.r_[zero, tick]))]
 
 
 class RoundestFirst(ticker.Locator):
@@ -80,15 +82,14 @@ class RoundestFirst(ticker.Locator):
         low, high = sorted(self.axis.get_view_interval())
         runs = [
             ticker.MaxNLocator(count, steps=[1, 5, 10]).tick_values(low, high)
-            for count in (2, 6, 20, 100)
+            for count in (2, 6, 20, 60)
         ]
-        offers = np.concatenate([run[::-1] for run in runs]).round(12)
-        offers = offers[(offers >= low - 1e-9) & (offers <= high)]
-        ticks: dict[float, float] = {}
-        room = 0.8 * _label_room(self.axis)
-        for offer, along in zip(offers, _points_along(self.axis, offers), strict=True):
-            if all(abs(along - taken) >= room for taken in ticks.values()):
-                ticks[offer + 0.0] = along
+        offers = np.concatenate([run[::-1] for run in runs])
+        offers = offers[(offers >= low - 1e-9 * (high - low)) & (offers <= high)]
+        ticks: list[float] = []
+        for offer in offers:
+            if _apart(self.axis, np.r_[ticks, offer]):
+                ticks.append(offer)
         return sorted(ticks)
 
 
@@ -99,14 +100,15 @@ class SizeTicks(ticker.Locator):
 
     def __init__(self, positions: Floats, labels: list[str]) -> None:
         self.labels = dict(zip(positions, labels, strict=True))
+        self.longest = max(map(len, labels))
 
     def __call__(self) -> Sequence[float]:
         """Return the ticks for the present limits and width."""
         low, high = sorted(self.axis.get_view_interval())
         visible = np.array([position for position in self.labels if low <= position <= high])
         ticks: list[float] = []
-        reached, room = -np.inf, _label_room(self.axis)
-        for position, along in zip(visible, _points_along(self.axis, visible), strict=True):
+        reached, room = -np.inf, max(LEAST_GAP + 1, DIGIT_WIDTH * self.longest + 1)
+        for position, along in zip(visible, _ems_along(self.axis, visible), strict=True):
             repeats = bool(ticks) and self.labels[position] == self.labels[ticks[-1]]
             if along >= reached + room and not repeats:
                 ticks.append(position)

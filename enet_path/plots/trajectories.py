@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from itertools import cycle
 from typing import NamedTuple
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from enet_path.plots import features, wording
-from enet_path.plots.canvas import inches
+from enet_path.plots.canvas import Canvas
 from enet_path.plots.margin import MarginNames
 from enet_path.plots.marks import MarkedPath
 from enet_path.plots.style import GREY, PALETTE, Key, ink, margin_key, open_frame, say_empty, tally
@@ -66,7 +65,7 @@ class Cast:
             active = np.flatnonzero(heights)
             place = np.full(len(active), marked.position(first, positions))
             colours = [curves[i].get_color() for i in active]
-            ax.scatter(place, heights[active], 22, colours, edgecolors="w", lw=0.5, zorder=4)
+            ax.scatter(place, heights[active], 20, colours, linewidths=0, zorder=4)
         symbols = marked.draw_unconverged(ax, positions)
         if (self.description.penalty_factor == 0).any():
             symbols["unpenalised"] = Line2D([], [], color=ink(), linewidth=1, linestyle=DASHED)
@@ -130,17 +129,28 @@ class Cast:
 
 
 def choose_cast(
-    description: Description, scales: Floats, named: Indices, ax: Axes | None, *, fixed: bool
+    description: Description,
+    path: PathRecord,
+    canvas: Canvas,
+    sizes: list[Floats],
+    units: str,
+    highlight: features.Highlight,
+    n_labels: int | None,
 ) -> Cast:
-    """Label the features to suit the user's axes, dropping the last ones unless `fixed`."""
-    if ax is None:
-        labels = wording.feature_labels(description, named, wording.NAME_WIDTH, wrap=True)
-        return Cast(description, scales, named, labels)
-    width, height = np.array(inches(ax)) * 72 / mpl.rcParams["font.size"]  # in ems
-    columns = int(np.clip(0.7 * width, 10, wording.NAME_WIDTH))
-    labels = wording.feature_labels(description, named, columns, wrap=height > 30)
-    count = len(named) if fixed else max(int(height - 4), 3)
-    return Cast(description, scales, named[:count], labels[:count])
+    """Name the highlighted features, or else the largest by `sizes`, to suit the canvas."""
+    count, columns, wrap = USUAL_NAMES, wording.NAME_WIDTH, True
+    if canvas.borrowed:
+        width, height = canvas.ems()
+        count = int(np.clip(height - 4, 3, count))
+        columns, wrap = int(np.clip(0.7 * width, 10, columns)), height > 30
+    count = features.how_many(n_labels, count)
+    named = features.find(description, highlight)
+    if named is None:
+        named = features.largest(sizes, count)
+        # In order of entry, so that a path has the same colours whichever alpha is marked.
+        named = named[np.lexsort([named, features.entry_points(path)[named]])]
+    labels = wording.feature_labels(description, named, columns, wrap=wrap)
+    return Cast(description, features.unit_scales(description, units), named, labels)
 
 
 def margin_size(labels: list[str]) -> tuple[float, float]:

@@ -35,7 +35,9 @@ def coefficient_label(description: Description, units: str) -> str:
     if description.family == "binomial":
         response = "log-odds"
         if description.classes is not None:
-            positive = f"{description.target or 'y'} = {description.classes[1]}"
+            label = description.classes[1]
+            label = int(label) if isinstance(label, float) and label.is_integer() else label
+            positive = f"{description.target or 'y'} = {label}"
             response += f" of {shorten(positive, 18)}"
     elif description.family == "poisson":
         response = f"log-mean of {response}"

@@ -266,3 +266,24 @@ def test_saving_leaves_pyplot_and_the_style_alone(make_study, tmp_path, kind):
 def test_importing_the_package_does_not_import_matplotlib():
     code = "import sys, enet_path.plots; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_loss_that_falls_steeply_gets_a_log_scale(make_study, proofread):
+    study = make_study(cv=True)
+    study.curves[0].mean_loss[:] **= 8
+    figure = draw(study)
+    proofread(figure)
+    low, high = figure.axes[1].get_ylim()
+    assert figure.axes[1].get_yscale() == "log"
+    assert 0 < low < 0.9 and 256 < high < 400
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1e-3, 1.2e5, 1e12])
+def test_the_colour_bar_is_readable_in_any_units(make_study, proofread, scale):
+    study = make_study(ratios=(1.0, 0.5), cv=True)
+    for curve in study.curves:
+        curve.mean_loss[:] *= scale
+        curve.standard_error[:] *= scale
+    figure = draw(study, "loss")
+    proofread(figure)
+    assert len(figure.axes[0].child_axes[0].get_xticks()) >= 4

@@ -104,3 +104,8 @@ def test_spread_keeps_boxes_apart_in_order_and_in_bounds(boxes):
 def test_spread_moves_only_what_it_must():
     centres = spread(np.array([50.0, 10, 50, 90]), np.full(4, 4.0), 0, 100)
     assert centres.tolist() == [48, 10, 52, 90]
+
+
+@pytest.mark.parametrize("kind", ["path", "panels", "active"])
+def test_no_names(make_study, proofread, kind):
+    assert "x0" not in proofread(draw(make_study(), kind, n_labels=0))

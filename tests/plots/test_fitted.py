@@ -1,0 +1,45 @@
+"""Figures of real fits, through the public interface."""
+
+import numpy as np
+import pytest
+
+import enet_path
+from enet_path.datasets import load_diabetes
+from enet_path.plots import KINDS
+
+
+@pytest.mark.parametrize("name", ["diabetes", "hitters", "riboflavin", "gasoline", "we8there"])
+def test_real_data(real_data, proofread, name):
+    X, y, names = real_data(name)
+    # A sample of the reviews keeps the fit quick, and leaves as many words to name.
+    rows = slice(None, None, 1 + len(y) // 500)
+    cv = enet_path.cross_validate(
+        X[rows], y[rows], l1_ratio=[1, 0.5, 0], folds=3, n_alphas=25, feature_names=names
+    )
+    for l1_ratio in 1, 0.5, 0:
+        assert len(set(proofread(cv.plot(l1_ratio=l1_ratio))) & set(names)) >= 5
+    for kind in KINDS[1:]:
+        proofread(cv.plot(kind))
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson"])
+def test_the_marked_model_is_the_selected_one(proofread, family):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(150, 12))
+    counts = rng.poisson(np.exp(X[:, 0] - X[:, 1] / 2))
+    y = np.where(counts > 0, "yes", "no") if family == "binomial" else counts
+    cv = enet_path.cross_validate(X, y, family=family, l1_ratio=[0.5, 1], folds=4, n_alphas=30)
+    model, figure = cv.select("1se"), cv.plot(units="original")
+    proofread(figure)
+    dots = figure.axes[0].collections[-1].get_offsets()
+    np.testing.assert_allclose(dots[:, 0], model.alpha)
+    largest = sorted(model.coef[model.active_set], key=abs, reverse=True)
+    np.testing.assert_allclose(sorted(dots[:, 1], key=abs, reverse=True)[:2], largest[:2])
+    proofread(cv.plot("panels", x="df"))
+
+
+def test_the_l1_norm_axis_agrees_with_select():
+    X, y, _ = load_diabetes()
+    path = enet_path.fit_path(X, y, l1_ratio=1, penalty_factor=[0, np.inf, 2, *[1] * 7])
+    curve = next(line for line in path.plot(x="l1_norm").axes[0].lines if line.get_gid())
+    assert path.select(l1_norm=curve.get_xdata()[20]).alpha == pytest.approx(path.alphas[20])
