@@ -1,0 +1,59 @@
+"""Time the figures of paths with 50,000 features, from the call to a finished PNG."""
+
+import io
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from matplotlib import pyplot
+
+from benchmarks.problems import normal
+from enet_path import cross_validate, fit_path
+
+REPEATS = 3
+FIRST_FIGURE = """
+import io, sys, time, enet_path
+result = enet_path.load(sys.argv[1])
+start = time.perf_counter()
+result.plot().savefig(io.BytesIO(), format="png")
+print(time.perf_counter() - start)
+"""
+
+
+def later_figure(result):
+    start = time.perf_counter()
+    result.plot().savefig(io.BytesIO(), format="png")
+    seconds = time.perf_counter() - start
+    pyplot.close("all")
+    return seconds
+
+
+def first_figure(file):
+    """Time a fresh process's first figure, which has to import matplotlib."""
+    return float(subprocess.check_output([sys.executable, "-c", FIRST_FIGURE, file]))
+
+
+def main():
+    X, y = normal(200, 50_000)
+    results = {
+        "lasso": fit_path(X, y, l1_ratio=1),
+        "r = 0.05": fit_path(X, y, l1_ratio=0.05),
+        "ridge": fit_path(X, y, l1_ratio=0),
+        "lasso, cross-validated": cross_validate(X, y, l1_ratio=1, folds=5),
+    }
+    print(f"| 200 × 50,000, median of {REPEATS} | Plot and save (s) | In a fresh process (s) |")
+    print("|---|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "result.npz")
+        for name, result in results.items():
+            result.save(file)
+            later = statistics.median(later_figure(result) for _ in range(REPEATS))
+            first = statistics.median(first_figure(file) for _ in range(REPEATS))
+            print(f"| {name} | {later:.2f} | {first:.2f} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""Redraw every image in docs/images. Run it as `python -m docs.gallery`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.special import expit
+
+from docs import explorer_screenshot
+from enet_path import cross_validate, fit_path, fit_sweep
+from enet_path.datasets import load_diabetes
+
+IMAGES = Path(__file__).parent / "images"
+
+
+def figures() -> Iterator[tuple[str, Figure]]:
+    """Yield each image's name and figure, made by the code that figures.md shows."""
+    X, y, names = load_diabetes()
+    path = fit_path(X, y, l1_ratio=1, feature_names=names)
+    yield "path", cross_validate(X, y, l1_ratio=1, feature_names=names).plot()
+    yield "l1-norm", path.plot(x="l1_norm", highlight=["bmi", "s1", "s3", "s5"], alpha=1.0)
+    yield "panels", fit_sweep(X, y, l1_ratios=[1, 0.5, 0], feature_names=names).plot()
+    yield "active", path.plot("active")
+    yield "optimality", path.plot("optimality")
+
+    rng = np.random.default_rng(0)
+    genes = rng.normal(size=(200, 2000))
+    ill = rng.random(200) < expit(genes[:, :6] @ [3, -2.5, 2, -2, 1.5, 1])
+    wide = cross_validate(
+        genes,
+        ill,
+        family="binomial",
+        l1_ratio=[1, 0.9, 0.5, 0.1, 0],
+        feature_names=[f"gene {j}" for j in range(2000)],
+    )
+    yield "wide", wide.plot()
+    yield "ridge", wide.plot(l1_ratio=0)
+    yield "loss", wide.plot("loss")
+
+
+if __name__ == "__main__":
+    for name, figure in figures():
+        figure.savefig(IMAGES / f"{name}.png", dpi=120, pil_kwargs={"optimize": True})
+    explorer_screenshot.main()
