@@ -81,7 +81,7 @@ def draw_active_sets(
 
     if canvas.borrowed:
         font_size *= min(1, room / max(len(rows), 1))
-    ax.set_ylim(max(len(rows), 1) - 0.3, -0.7)
+    ax.set_ylim(max(len(rows), min(room, 5)) - 0.3, -0.7)  # a lone bar must not fill the panel
     ax.set_yticks(range(len(rows)), labels, fontsize=font_size, parse_math=False)
     for label in ax.get_yticklabels():
         literal(label)
