@@ -39,7 +39,8 @@ def run(arguments: Namespace) -> None:
             "with --categorical, or give --missing a word that marks missing values."
         ) from None
     except ValueError as error:
-        raise ValueError(str(error).replace("result.with_data(X, y)", "--data FILE")) from None
+        message = str(error).replace("result.with_data(X, y)", "--data FILE")
+        raise ValueError(message.replace("cross_validate()", "a fit with --cv")) from None
 
 
 def demo(arguments: Namespace) -> None:

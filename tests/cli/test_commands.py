@@ -192,6 +192,7 @@ def test_text_is_inert_in_a_spreadsheet(run):
         ("coef fit.npz --select bic", "--l1-ratio: 1, 0.5"),
         ("coef fit.npz --select bic --l1-ratio 0.3", "only 1, 0.5"),
         ("coef fit.npz --alpha 0.123 --l1-ratio 1", "--data"),
+        ("plot fit.npz --kind loss -o loss.png", "a fit with --cv"),
         ("plot fit.npz -o path.docx", "docx"),
     ],
 )
