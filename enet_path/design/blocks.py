@@ -151,9 +151,9 @@ class SparseBlock(Block):
         return Columns(
             SPARSE,
             np.maximum(squares - self.means**2, 1e-14 * squares),
-            values=values.reshape(-1, PACKET),
-            rows=rows.reshape(-1, PACKET),
-            starts=starts.astype(np.uint64),
+            values=values,
+            rows=rows,
+            starts=(PACKET * starts).astype(np.uint64),
             means=self.means,
             unit=self.unit,
         )

@@ -1,13 +1,12 @@
 """Anderson extrapolation: from a few sweeps, a direction towards where they are heading."""
 
-from .columns import Floats, axpy, clear, dot
-from .jit import kernel
-
-DEPTH = 6  # Sweeps between extrapolations.
+from .jit import Floats, Table, kernel
+from .vectors import axpy, clear, dot
+from .workspace import DEPTH
 
 
 @kernel
-def extrapolate(history: Floats, products: Floats, direction: Floats) -> None:
+def extrapolate(history: Table, system: Table, direction: Floats) -> None:
     """Set `direction` from the DEPTH + 1 iterates in `history`, which it overwrites.
 
     The iterates are mixed with the weights, summing to one, that make their steps cancel best.
@@ -15,18 +14,19 @@ def extrapolate(history: Floats, products: Floats, direction: Floats) -> None:
     for i in range(DEPTH):
         axpy(-1.0, history[i + 1], history[i])
         for k in range(i + 1):
-            products[i, k] = products[k, i] = dot(history[i], history[k])
-        products[i, i] = products[i, i] * (1 + 1e-10) + 1e-300
-        products[i, DEPTH] = 1.0
+            system[i, k] = system[k, i] = dot(history[i], history[k])
+        system[i, i] = system[i, i] * (1 + 1e-10) + 1e-300
+        system[i, DEPTH] = 1.0
     for i in range(DEPTH):  # Gauss–Jordan elimination.
         for k in range(DEPTH):
-            if k != i:
-                axpy(-products[k, i] / products[i, i], products[i], products[k])
+            ratio = system[k, i] / system[i, i] * (k != i)
+            for column in range(DEPTH + 1):
+                system[k, column] -= ratio * system[i, column]
     total = 0.0
-    clear(direction)
     for i in range(DEPTH):
-        axpy(total, history[i], direction)
-        total += products[i, DEPTH] / products[i, i]
-    scale = 1 / total if 0 < total < 1e300 else 0.0
-    for j in range(len(direction)):
-        direction[j] = direction[j] * scale if scale else 0.0
+        total += system[i, DEPTH] / system[i, i]
+    clear(direction)
+    share = 0.0
+    for i in range(DEPTH if 0 < total < 1e300 else 0):
+        axpy(share, history[i], direction)
+        share += system[i, DEPTH] / system[i, i] / total

@@ -13,7 +13,6 @@ from numba.extending import get_cython_function_address, intrinsic
 
 LOWER = LEFT = np.uint8(ord("L"))
 PLAIN = np.uint8(ord("N"))
-TRANSPOSED = np.uint8(ord("T"))
 
 
 def _bind(module: str, name: str) -> Any:
@@ -42,7 +41,6 @@ def _bind(module: str, name: str) -> Any:
     return intrinsic(lambda typing_context, arguments: (types.void(arguments), generate))
 
 
-trsv = _bind("cython_blas", "dtrsv")
 trsm = _bind("cython_blas", "dtrsm")
 syrk = _bind("cython_blas", "dsyrk")
 potrf = _bind("cython_lapack", "dpotrf")

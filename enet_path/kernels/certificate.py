@@ -3,11 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .columns import Floats
 from .coordinate import Limits, Strength, allowance, violation
-from .jit import entry, kernel
+from .jit import Floats, Indices, Table, entry, kernel
 
 # The relative error to expect in a gradient that is summed in double precision.
 ROUNDING = 2e-14
@@ -23,20 +21,21 @@ class Goal(NamedTuple):
 
 
 @kernel
-def strength_at(goal: Goal, point: int, limits: Limits, coef: Floats) -> Strength:
-    """Return a point's penalty and tolerance.
+def strength_at(goal: Goal, point: int, limits: Limits, coef: Floats, margin: float) -> Strength:
+    """Return a point's penalty, and its tolerance times `margin`.
 
     Only penalised coefficients widen the tolerance, or a large unpenalised one would hide the
     features that enter.
     """
-    largest = 0.0
-    size = goal.sizes[point]
+    bits, size = 0, goal.sizes[point]
     for j in range(len(coef)):
-        largest = max(largest, abs(coef[j]) if limits.factors[j] > 0 else 0.0)
+        # Positive floats are ordered as their bits are, and only an integer maximum vectorises.
+        bits = max(bits, np.float64(abs(coef[j]) * (limits.factors[j] > 0)).view(np.int64))
         size += abs(coef[j]) * limits.norms[j]
     l1 = goal.alphas[point] * goal.l1_ratio
     l2 = goal.alphas[point] * (1 - goal.l1_ratio)
-    return Strength(l1, l2, goal.tols[point] * (l1 + l2 * largest), ROUNDING * size + 1e-300)
+    threshold = goal.tols[point] * (l1 + l2 * np.int64(bits).view(np.float64))
+    return Strength(l1, l2, margin * threshold, margin * ROUNDING * size + 1e-300)
 
 
 @entry
@@ -44,10 +43,10 @@ def certify(
     goal: Goal,
     inside: Limits,
     everywhere: Limits,
-    working: NDArray[np.intp],
-    coefs: Floats,
-    correlations: Floats,
-    verdict: Floats,
+    working: Indices,
+    coefs: Table,
+    correlations: Table,
+    verdict: Table,
 ) -> None:
     """Judge each point on all columns, of which only `working` have coefficients.
 
@@ -57,7 +56,7 @@ def certify(
     """
     for point in range(len(coefs)):
         coef, correlation = coefs[point], correlations[point]
-        strength = strength_at(goal, point, inside, coef)
+        strength = strength_at(goal, point, inside, coef, 1.0)
         residual, threshold, within, beyond = 0.0, strength.threshold, 0.0, 0.0
         for j in range(len(working)):
             error = violation(inside, strength, j, coef[j], correlation[working[j]])

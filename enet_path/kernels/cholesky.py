@@ -1,115 +1,106 @@
 """A Cholesky factor of the free columns' Hessian, kept up to date along the path.
 
 The factor is an upper triangle R with RᵀR = G + diag(shifts), for the Gram block G of its members.
-A member's shift is the ridge term when it joined, raised if the member depended on earlier ones.
+A member's shift is the ridge term when it was factored, raised if it depends on earlier members.
 """
 
 import math
-from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from .blas import LEFT, LOWER, PLAIN, TRANSPOSED, trsm, trsv
-from .columns import Columns, Floats, add, clear, dot
+from .blas import LEFT, LOWER, PLAIN, potrf, trsm
 from .coordinate import Limits, is_free
-from .jit import inlined, kernel
+from .jit import Floats, Indices, Table, inlined, kernel
+from .triangle import forward
+from .vectors import copy, dot
+from .workspace import BLOCK, FACTORED, MEMBERS, Factor
 
-BLOCK = 48  # Members join and leave this many at a time.
 SMALLEST_PIVOT = 1e-12  # Relative to the column's squared norm.
-
-
-class Factor(NamedTuple):
-    """A factor and its buffers. `dual.py` uses the same fields for the n × n form."""
-
-    matrix: Floats
-    spare: Floats  # BLOCK rows as long as those of `matrix`, and one longer.
-    outer: Floats  # Only in the n × n form.
-    members: NDArray[np.intp]  # In the factor's order.
-    shifts: Floats  # By column; −1 for a column that is no member.
-    size: NDArray[np.intp]  # The number of members, and rounds wasted since the last fresh start.
+LARGEST_AT_ONCE = 2500  # LAPACK cannot be interrupted.
+TINY = 1e-300  # Marks a member that has no shift.
 
 
 @inlined
-def substitute(matrix: Floats, size: int, vector: Floats) -> None:
-    """Solve RᵀR x = vector in place."""
-    trsv((LOWER, PLAIN, PLAIN, size, matrix, matrix.shape[1], vector, 1))
-    trsv((LOWER, TRANSPOSED, PLAIN, size, matrix, matrix.shape[1], vector, 1))
-
-
-@inlined
-def forget(factor: Factor) -> None:
-    """Empty the factor."""
-    for i in range(factor.size[0]):
-        factor.shifts[factor.members[i]] = -1.0
-    factor.size[0] = factor.size[1] = 0
-
-
-@inlined
-def _close_gaps(row: Floats, start: int, gaps: NDArray[np.intp], count: int, out: Floats) -> None:
-    """Copy row[start:gaps[count]] to `out` without the `count` positions in `gaps`."""
-    for gap in range(count + 1):
+def _close_gaps(row: Floats, start: int, gaps: Indices, out: Floats) -> None:
+    """Copy `row` from `start` to `out`, without the places in `gaps`, of which the last ends it."""
+    for gap in range(len(gaps)):
         if gaps[gap] >= start:
-            piece, target = row[start : gaps[gap]], out[start - gap :]
-            for i in range(len(piece)):
-                target[i] = piece[i]
+            copy(row[start:], out[start - gap : gaps[gap] - gap])
             start = gaps[gap] + 1
 
 
 @kernel
-def remove_fixed(factor: Factor, limits: Limits, coef: Floats, gaps: NDArray[np.intp]) -> int:
+def remove_fixed(factor: Factor, limits: Limits, coef: Floats, gaps: Indices) -> int:
     """Remove up to BLOCK members that are no longer free, in one pass. Return their number."""
-    size, members, spare = factor.size[0], factor.members, factor.spare
-    count = 0
-    for i in range(size):
+    members, spare, size = factor.members, factor.spare, factor.counts[FACTORED]
+    removed = count = 0
+    for i in range(factor.counts[MEMBERS]):
         j = members[i]
-        if count < BLOCK and not is_free(limits, j, coef[j]):
+        if removed < BLOCK and not is_free(limits, j, coef[j]):
+            factor.shifts[j] = 0.0
             gaps[count] = i
-            factor.shifts[j] = -1.0
-            count += 1
+            removed += 1
+            count += i < size
         else:
-            members[i - count] = j
+            members[i - removed] = j
     gaps[count] = size
-    left = factor.size[0] = size - count
+    factor.counts[MEMBERS] -= removed
+    left = factor.counts[FACTORED] = size - count
 
-    # The rows that go are set aside, and rotated into each later row that stays.
+    # The rows that go are set aside, and rotated into each later row that stays. Every row moves
+    # by way of a buffer, since a copy that overlaps itself does not vectorise.
     gone = 0
     for i in range(size if count else 0):
-        if i == gaps[gone]:
-            _close_gaps(factor.matrix[i], i, gaps, count, spare[gone])
+        going, start = i == gaps[gone], max(i, gaps[0])
+        _close_gaps(factor.matrix[i], start, gaps[: count + 1], spare[gone if going else BLOCK])
+        if going:
             gone += 1
             continue
-        # By way of a buffer, since a copy that overlaps itself does not vectorise.
-        start = i if gone else gaps[0]
-        _close_gaps(factor.matrix[i], start, gaps, count, spare[BLOCK])
-        start -= gone
-        row = spare[BLOCK][start:left]
+        row = spare[BLOCK][start - gone : left]
         for aside in range(gone):
-            other = spare[aside][start:left]
+            other = spare[aside][start - gone : left]
             radius = math.sqrt(row[0] * row[0] + other[0] * other[0])
             cosine, sine = row[0] / radius, other[0] / radius
             for k in range(len(row)):
                 kept = row[k]
                 row[k] = cosine * kept + sine * other[k]
                 other[k] = cosine * other[k] - sine * kept
-        target = factor.matrix[i - gone][start:left]
-        for k in range(len(row)):
-            target[k] = row[k]
-    return count
+        copy(row, factor.matrix[i - gone][start - gone : left])
+    return removed
 
 
 @kernel
-def append_free(factor: Factor, gram: Floats, limits: Limits, l2: float, coef: Floats) -> int:
-    """Append up to BLOCK free columns that are not yet members. Return their number."""
-    size, members, spare, matrix = factor.size[0], factor.members, factor.spare, factor.matrix
-    count = 0
-    for j in range(len(coef)):
-        if factor.shifts[j] < 0 and count < BLOCK and is_free(limits, j, coef[j]):
-            members[size + count] = j
-            for i in range(size + count):
-                spare[count, i] = gram[j, members[i]]
-            count += 1
-    if size and count:
+def factor_afresh(factor: Factor, gram: Table, limits: Limits, l2: float) -> None:
+    """Factor the members from scratch, as far as the first that depends on earlier ones."""
+    members, matrix = factor.members, factor.matrix
+    size = min(factor.counts[MEMBERS], LARGEST_AT_ONCE)
+    for i in range(size):
+        j = members[i]
+        row, source, later = matrix[i][i:size], gram[j], members[i:size]
+        for k in range(len(row)):
+            row[k] = source[later[k]]
+        factor.shifts[j] = l2 * limits.factors[j] + TINY
+        row[0] += factor.shifts[j]
+    potrf((LOWER, size, matrix, matrix.shape[1], factor.status))
+    sound = 0
+    while sound < size and factor.status[0] == 0:
+        if not matrix[sound, sound] ** 2 > SMALLEST_PIVOT * gram[members[sound], members[sound]]:
+            break
+        sound += 1
+    factor.counts[FACTORED] = sound
+
+
+@kernel
+def factor_more(factor: Factor, gram: Table, limits: Limits, l2: float) -> None:
+    """Extend the factor by up to BLOCK of the members that wait."""
+    members, spare, matrix = factor.members, factor.spare, factor.matrix
+    size = factor.counts[FACTORED]
+    count = min(factor.counts[MEMBERS] - size, BLOCK)
+    for new in range(count):
+        row, source = spare[new], gram[members[size + new]]
+        for i in range(size + count):
+            row[i] = source[members[i]]
+    if count < 12 or size < 300:
+        forward(matrix, size, spare[:count])
+    else:
         strides = matrix.shape[1], spare.shape[1]
         trsm((LEFT, LOWER, PLAIN, PLAIN, size, count, 1.0, matrix, strides[0], spare, strides[1]))
     for new in range(count):
@@ -118,36 +109,10 @@ def append_free(factor: Factor, gram: Floats, limits: Limits, l2: float, coef: F
             end, other = size + earlier, spare[earlier]
             row[end] = (row[end] - dot(row[:end], other)) / other[end]
         unexplained = gram[j, j] - dot(row[: size + new], row)
-        factor.shifts[j] = max(l2 * limits.factors[j], SMALLEST_PIVOT * gram[j, j] - unexplained)
+        ridge = l2 * limits.factors[j] + TINY
+        factor.shifts[j] = max(ridge, SMALLEST_PIVOT * gram[j, j] - unexplained)
         row[size + new] = math.sqrt(unexplained + factor.shifts[j])
-    for i in range(size + count if count else 0):
+    for i in range(size + count):
         for new in range(count):
             matrix[i, size + new] = spare[new, i]
-    factor.size[0] = size + count
-    return count
-
-
-@kernel
-def primal_step(
-    factor: Factor, columns: Columns, pulls: Floats, direction: Floats, image: Floats
-) -> None:
-    """Set `direction` to the Newton step for the negative gradient `pulls`, with its image."""
-    size, members, packed = factor.size[0], factor.members, factor.spare[0]
-    for i in range(size):
-        packed[i] = pulls[members[i]]
-    substitute(factor.matrix, size, packed)
-    clear(direction)
-    for i in range(size):
-        direction[members[i]] = packed[i]
-
-    # The system just solved gives the members' part of the image, so read the fewer Gram rows.
-    if 2 * size < len(direction):
-        clear(image)
-        for i in range(size):
-            add(columns, members[i], packed[i], image)
-        return
-    for j in range(len(direction)):
-        if factor.shifts[j] < 0:
-            image[j] = dot(direction, columns.table[j])
-        else:
-            image[j] = pulls[j] - factor.shifts[j] * direction[j]
+    factor.counts[FACTORED] = size + count

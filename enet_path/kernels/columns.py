@@ -15,16 +15,15 @@ SPARSE  the columns, not centred     the residual, not centred, then its part on
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .jit import inlined, kernel
-
-Floats = NDArray[np.float64]
+from .jit import Floats, Indices, Table, Uint32s, Uint64s, inlined, kernel
+from .vectors import axpy, axpy4, clear, dot, dot4
 
 GRAM, DENSE, SPARSE = range(3)
 
-# Sparse columns are stored in packets, padded with zeros, so that their loops have no remainder.
+# Sparse columns are padded with zeros to a multiple of this, so that their loops have no remainder.
 PACKET = 4
+_1, _2, _3, _4 = np.arange(1, 5, dtype=np.uint64)  # Signed indices would each need a check.
 
 
 class Columns(NamedTuple):
@@ -32,42 +31,12 @@ class Columns(NamedTuple):
 
     form: int
     curvatures: Floats  # Each centred column's squared norm.
-    table: Floats = np.empty((0, 0))  # A row per column; it may be larger than needed.
-    values: Floats = np.empty((0, PACKET))
-    rows: NDArray[np.uint32] = np.empty((0, PACKET), np.uint32)
-    starts: NDArray[np.uint64] = np.empty(0, np.uint64)  # Each column's first packet.
+    table: Table = np.empty((0, 0))  # A row per column; it may be larger than needed.
+    values: Floats = np.empty(0)
+    rows: Uint32s = np.empty(0, np.uint32)
+    starts: Uint64s = np.empty(0, np.uint64)  # Where each column's entries begin.
     means: Floats = np.empty(0)  # The centred column j is column j − means[j] · unit.
     unit: Floats = np.empty(0)
-
-
-@inlined
-def dot(left: Floats, right: Floats) -> float:
-    """Return the inner product over the length of `left`."""
-    total = 0.0
-    for i in range(len(left)):
-        total += left[i] * right[i]
-    return total
-
-
-@inlined
-def axpy(step: float, source: Floats, target: Floats) -> None:
-    """Add `step` times `source` to `target`, over the length of `target`."""
-    for i in range(len(target)):
-        target[i] += step * source[i]
-
-
-@inlined
-def copy(source: Floats, target: Floats) -> None:
-    """Copy over the length of `target`. Slice assignment takes seconds to compile."""
-    for i in range(len(target)):
-        target[i] = source[i]
-
-
-@inlined
-def clear(target: Floats) -> None:
-    """Set a vector to zero."""
-    for i in range(len(target)):
-        target[i] = 0.0
 
 
 @inlined
@@ -78,13 +47,15 @@ def read(columns: Columns, j: int, state: Floats) -> float:
     if columns.form == DENSE:
         return dot(state, columns.table[j])
     values, rows = columns.values, columns.rows
-    total = 0.0
-    for packet in range(columns.starts[j], columns.starts[j + 1]):
-        part = 0.0
-        for i in range(PACKET):
-            part += values[packet, i] * state[rows[packet, i]]
-        total += part
-    return total - columns.means[j] * state[-1]
+    i, end = columns.starts[j], columns.starts[j + 1]
+    a = b = c = d = 0.0
+    while i < end:
+        a += values[i] * state[rows[i]]
+        b += values[i + _1] * state[rows[i + _1]]
+        c += values[i + _2] * state[rows[i + _2]]
+        d += values[i + _3] * state[rows[i + _3]]
+        i += _4
+    return a + b + c + d - columns.means[j] * state[-1]
 
 
 @inlined
@@ -94,29 +65,47 @@ def add(columns: Columns, j: int, step: float, state: Floats) -> None:
         axpy(step, columns.table[j], state)
         return
     values, rows = columns.values, columns.rows
-    for packet in range(columns.starts[j], columns.starts[j + 1]):
-        for i in range(PACKET):
-            state[rows[packet, i]] += step * values[packet, i]
+    i, end = columns.starts[j], columns.starts[j + 1]
+    while i < end:
+        state[rows[i]] += step * values[i]
+        state[rows[i + _1]] += step * values[i + _1]
+        state[rows[i + _2]] += step * values[i + _2]
+        state[rows[i + _3]] += step * values[i + _3]
+        i += _4
     state[-1] += step * columns.means[j]
 
 
 @kernel
-def combine(columns: Columns, direction: Floats, image: Floats) -> None:
-    """Set `image` to the state of the columns' combination with weights `direction`."""
-    clear(image)
-    for j in range(len(direction)):
-        if direction[j] != 0:
-            add(columns, j, direction[j], image)
+def products(columns: Columns, chosen: Indices, vector: Floats, out: Floats) -> None:
+    """Set `out[j]` to the product of `vector` with each chosen column, or Gram row, j."""
+    table, done = columns.table, 0
+    while columns.form != SPARSE and done + 4 <= len(chosen):
+        a, b, c, d = chosen[done], chosen[done + 1], chosen[done + 2], chosen[done + 3]
+        out[a], out[b], out[c], out[d] = dot4(vector, table[a], table[b], table[c], table[d])
+        done += 4
+    for j in chosen[done:]:
+        out[j] = dot(vector, table[j]) if columns.form == GRAM else read(columns, j, vector)
 
 
 @kernel
+def combine(columns: Columns, chosen: Indices, direction: Floats, image: Floats) -> None:
+    """Set `image` to the state of the chosen columns' combination with weights `direction`."""
+    table, done = columns.table, 0
+    clear(image)
+    while columns.form != SPARSE and done + 4 <= len(chosen):
+        a, b, c, d = chosen[done], chosen[done + 1], chosen[done + 2], chosen[done + 3]
+        steps = direction[a], direction[b], direction[c], direction[d]
+        axpy4(steps, table[a], table[b], table[c], table[d], image)
+        done += 4
+    for j in chosen[done:]:
+        add(columns, j, direction[j], image)
+
+
+@inlined
 def inner(columns: Columns, direction: Floats, image: Floats, state: Floats) -> float:
     """Return the correlation of a whole combination, given with its image, with a state."""
-    if columns.form == GRAM:
-        return dot(direction, state)
-    if columns.form == DENSE:
-        return dot(image, state)
-    return dot(image[:-1], state) - image[-1] * state[-1]
+    total = dot(direction if columns.form == GRAM else image, state)
+    return total - 2 * image[-1] * state[-1] if columns.form == SPARSE else total
 
 
 @inlined

@@ -2,11 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from .columns import Columns, Floats, add, read
-from .jit import inlined, kernel
+from .columns import Columns, add, read
+from .jit import Floats, Indices, inlined, kernel
 
 
 class Limits(NamedTuple):
@@ -40,9 +37,7 @@ def violation(limits: Limits, strength: Strength, j: int, coef: float, correlati
     pull = correlation - strength.l2 * limits.factors[j] * coef
     rising = pull - (l1 if coef >= 0 else -l1)
     falling = -pull - (l1 if coef <= 0 else -l1)
-    rising = rising if coef < limits.upper[j] else 0.0
-    falling = falling if coef > limits.lower[j] else 0.0
-    return max(max(rising, falling), 0.0)
+    return max(max(rising * (coef < limits.upper[j]), falling * (coef > limits.lower[j])), 0.0)
 
 
 @inlined
@@ -68,7 +63,7 @@ def sweep(
     columns: Columns,
     limits: Limits,
     strength: Strength,
-    order: NDArray[np.intp],
+    order: Indices,
     coef: Floats,
     state: Floats,
 ) -> int:

@@ -7,69 +7,70 @@ With Z the free columns and W the inverse of their penalty factors, Woodbury's i
 
 import math
 
-import numpy as np
-from numpy.typing import NDArray
-
 from .blas import LOWER, PLAIN, potrf, syrk
-from .cholesky import BLOCK, Factor, substitute
-from .columns import Columns, Floats, add, centre, clear, combine, copy, read
+from .columns import Columns, add, centre, combine, products
 from .coordinate import Limits, is_free
-from .jit import kernel
+from .jit import Floats, inlined, kernel
+from .triangle import backward, forward
+from .vectors import clear, copy
+from .workspace import BLOCK, MEMBERS, Factor, Scratch
 
 
 @kernel
-def update_outer(factor: Factor, columns: Columns, limits: Limits, l2: float, coef: Floats) -> int:
-    """Add or take out up to BLOCK columns each way. Return how many changed."""
+def update_outer(factor: Factor, columns: Columns, limits: Limits, l2: float, coef: Floats) -> bool:
+    """Bring `outer` nearer to the free columns. Return whether it has reached them."""
     outer, spare, n = factor.outer, factor.spare, len(factor.outer)
-    changed = 0
+    reached = True
     for sign in (1.0, -1.0):
-        count = 0
+        count = size = 0
         for j in range(len(coef)):
             weight = 0.0
             if is_free(limits, j, coef[j]):
+                factor.members[size] = j
+                size += 1
                 # An unpenalised column gets a ridge too slight to slow convergence.
                 slightest = 1e-7 * min(1.0, columns.curvatures[j] / l2)
                 weight = 1 / (limits.factors[j] if limits.factors[j] > 0 else slightest)
             change = sign * (weight - factor.shifts[j])
             if change > 0 and count < BLOCK:
-                row = spare[count]
-                clear(row)
-                add(columns, j, math.sqrt(change), row)
-                centre(columns, row)
+                clear(spare[count])
+                add(columns, j, math.sqrt(change), spare[count])
+                centre(columns, spare[count])
                 factor.shifts[j] = weight
                 count += 1
         syrk((LOWER, PLAIN, n, count, sign, spare, spare.shape[1], 1.0, outer, n))
-        changed += count
-    return changed
+        reached &= count < BLOCK
+        factor.counts[MEMBERS] = size
+    return reached
 
 
-@kernel
-def factorise(factor: Factor, l2: float, status: NDArray[np.int32]) -> float:
+@inlined
+def _factorise(factor: Factor, l2: float) -> float:
     """Factor λ + Z W Zᵀ. Return λ, which exceeds `l2` if rounding would swallow that."""
     n = len(factor.outer)
     while True:
         for i in range(n):
             copy(factor.outer[i][i:], factor.matrix[i][i:])
             factor.matrix[i, i] += l2
-        potrf((LOWER, n, factor.matrix, n, status))
-        if status[0] == 0 or not math.isfinite(l2):
+        potrf((LOWER, n, factor.matrix, n, factor.status))
+        if factor.status[0] == 0 or not math.isfinite(l2):
             return l2
         l2 *= 100
 
 
 @kernel
-def dual_step(
-    factor: Factor, columns: Columns, l2: float, pulls: Floats, direction: Floats, image: Floats
-) -> None:
-    """Set `direction` to the Newton step for the negative gradient `pulls`, with its image."""
-    weights, solved = factor.shifts, factor.spare[0]
+def dual_step(factor: Factor, columns: Columns, l2: float, work: Scratch) -> None:
+    """Set the Newton step and its image."""
+    weights, members = factor.shifts, factor.members[: factor.counts[MEMBERS]]
+    direction, solved, n = work.direction, factor.spare[0], len(factor.outer)
+    l2 = _factorise(factor, l2)
     for j in range(len(direction)):
-        direction[j] = weights[j] * pulls[j]
-    combine(columns, direction, solved)
+        direction[j] = weights[j] * work.pulls[j]
+    combine(columns, members, direction, solved)
     centre(columns, solved)
-    substitute(factor.matrix, len(factor.outer), solved)
-    clear(image)
-    for j in range(len(direction)):
-        if weights[j] > 0:
-            direction[j] = weights[j] * (pulls[j] - read(columns, j, solved)) / l2
-            add(columns, j, direction[j], image)
+    forward(factor.matrix, n, factor.spare[:1])
+    backward(factor.matrix, n, solved)
+    products(columns, members, solved, work.keys)
+    for j in members:
+        direction[j] = weights[j] * (work.pulls[j] - work.keys[j]) / l2
+    combine(columns, members, direction, work.image)

@@ -2,19 +2,32 @@
 
 import numpy as np
 
-from .columns import Columns, Floats, add, axpy, inner, read
+from .columns import Columns, add, inner, read
 from .coordinate import Limits, Strength, is_free, penalty_slope
-from .jit import inlined, kernel
+from .jit import Floats, inlined, kernel
+from .vectors import axpy
 
 
 @inlined
 def _edge(limits: Limits, strength: Strength, j: int, coef: float, step: float) -> float:
     """Return the first value past `coef` where the objective is not smooth."""
-    if not is_free(limits, j, coef):
-        return coef
-    if (coef > 0) != (step > 0) and strength.l1 * limits.factors[j] > 0:
-        return 0.0
-    return limits.upper[j] if step > 0 else limits.lower[j]
+    lower, upper = limits.lower[j], limits.upper[j]
+    kink = (coef * step < 0) & (strength.l1 * limits.factors[j] > 0)
+    edge = 0.0 if kink else upper if step > 0 else lower
+    return edge if is_free(limits, j, coef) else coef
+
+
+@inlined
+def _first(stops: Floats, limit: float) -> int:
+    """Return the place of the smallest stop, or −1 if none is within `limit`."""
+    count = 0
+    for j in range(len(stops)):  # Counting vectorises, and there are usually none.
+        count += stops[j] <= limit
+    first = -1
+    for j in range(len(stops) if count else 0):
+        if stops[j] <= limit:
+            first, limit = j, stops[j]
+    return first
 
 
 @kernel
@@ -28,11 +41,11 @@ def search(
     coef: Floats,
     state: Floats,
     stops: Floats,
-) -> int:
+) -> None:
     """Move along `direction` while the objective falls, at most `longest` times its length.
 
     A coefficient that reaches zero or a bound stops there while the others go on, so the objective
-    is quadratic between stops. Returns the number that stopped.
+    is quadratic between stops.
     """
     fall = inner(columns, direction, image, state)
     curvature = inner(columns, direction, image, image)
@@ -40,18 +53,18 @@ def search(
         step = direction[j]
         fall -= step * penalty_slope(limits, strength, j, coef[j])
         curvature += strength.l2 * limits.factors[j] * step * step
+    for j in range(len(coef)):
+        step = direction[j]
         stop = (_edge(limits, strength, j, coef[j], step) - coef[j]) / step
         stops[j] = stop if step != 0 else np.inf
 
-    length, stopped = 0.0, 0
+    length = 0.0
     while True:
         goal = length
         if fall > 0:
             goal = min(length + fall / curvature, longest) if curvature > 0 else longest
-        j, nearest = -1, goal
-        for i in range(len(coef)):
-            if stops[i] <= nearest:
-                j, nearest = i, stops[i]
+        j = _first(stops, goal)
+        nearest = goal if j < 0 else stops[j]
         fall -= (nearest - length) * curvature
         length = nearest
         if j < 0:
@@ -65,9 +78,7 @@ def search(
         add(columns, j, -length * step, state)
         coef[j] = _edge(limits, strength, j, coef[j], step)
         direction[j], stops[j] = 0.0, np.inf
-        stopped += 1
 
     axpy(-length, image, state)
     for j in range(len(coef)):
         coef[j] = min(max(coef[j] + length * direction[j], limits.lower[j]), limits.upper[j])
-    return stopped

@@ -6,12 +6,11 @@ import numpy as np
 
 from .. import memory, parallel
 from ..design.blocks import DENSE_COST, PRODUCT_COST, Block, GramBlock
-from ..kernels.anderson import DEPTH
 from ..kernels.certificate import Goal
-from ..kernels.cholesky import BLOCK, Factor
 from ..kernels.columns import GRAM, Columns
 from ..kernels.coordinate import Limits
-from ..kernels.descent import Scratch, descend
+from ..kernels.descent import descend
+from ..kernels.workspace import DEPTH, FACTORED, Factor, Scratch
 from ..progress import Progress
 from ..records import Floats, Indices
 
@@ -27,18 +26,7 @@ class Form(Enum):
     SWEEPS = "extrapolation"
 
 
-def _factor(side: int = 0, length: int = 0, n_columns: int = 0, dual: bool = False) -> Factor:
-    return Factor(
-        np.empty((side, side)),
-        np.zeros((BLOCK + 1, length)),
-        np.zeros((side, side) if dual else (0, 0)),
-        np.empty(side, np.intp),
-        np.full(n_columns, 0.0 if dual else -1.0),
-        np.zeros(2, np.intp),
-    )
-
-
-_NO_FACTOR = _factor()
+_NO_FACTOR = Factor.sized(0, 0, 0)
 
 
 class LeastSquares:
@@ -160,8 +148,8 @@ class LeastSquares:
         elif self.form is Form.DUAL:
             if old is _NO_FACTOR:
                 length = block.states(np.zeros((1, block.length))).shape[1]
-                old = _factor(block.length, length, dual=True)
-            self.factor = old._replace(shifts=np.append(old.shifts, np.zeros(m - len(old.shifts))))
+                old = Factor.sized(block.length, length, 0, dual=True)
+            self.factor = _for_columns(old, m)
             return block.columns
         elif m > self.gram_size:
             if m > len(self.gram):
@@ -170,12 +158,12 @@ class LeastSquares:
             self.gram_size = m
 
         if len(old.matrix) < m or old is _NO_FACTOR:
-            side, used = max(len(self.gram), 1) | 8, old.size[0]  # Powers of two thrash the cache.
-            self.factor = _factor(side, side, side)
-            self.factor.matrix[:used, :used] = old.matrix[:used, :used]
-            self.factor.members[:used] = old.members[:used]
-            self.factor.shifts[: len(old.shifts)] = old.shifts
-            self.factor.size[:] = old.size
+            side = len(self.gram) | 8  # Rows a power of two apart would compete for the cache.
+            matrix = _enlarged(old.matrix, old.counts[FACTORED], side)
+            old = Factor.sized(0, side, 0)._replace(
+                matrix=matrix, members=old.members, shifts=old.shifts, counts=old.counts.copy()
+            )
+        self.factor = _for_columns(old, m)
         return Columns(GRAM, self.gram.diagonal()[:m].copy(), self.gram)
 
 
@@ -192,3 +180,12 @@ def _enlarged(square: Floats, used: int, side: int) -> Floats:
     larger = np.empty((side, side))
     larger[:used, :used] = square[:used, :used]
     return larger
+
+
+def _for_columns(factor: Factor, count: int) -> Factor:
+    """Return the factor with room for `count` columns."""
+    if len(factor.shifts) == count:
+        return factor
+    members, shifts = np.empty(count, np.intp), np.zeros(count)
+    members[: len(factor.members)], shifts[: len(factor.shifts)] = factor.members, factor.shifts
+    return factor._replace(members=members, shifts=shifts)

@@ -1,0 +1,109 @@
+"""The Newton step on the free columns, from their Gram matrix and its factor."""
+
+import os
+
+from .cholesky import TINY, factor_afresh, factor_more, remove_fixed
+from .columns import Columns, combine, products
+from .coordinate import Limits, Strength, allowance, is_free
+from .jit import Floats, Table, kernel
+from .triangle import backward, forward
+from .vectors import clear, copy, dot
+from .workspace import BLOCK, FACTORED, MEMBERS, WASTE, Factor, Scratch
+
+LOOSE = float(os.environ.get("LOOSE", 1e-2))
+AGE = int(os.environ.get("AGE", 25))
+FREE = int(os.environ.get("FREE", 1))
+
+
+@kernel
+def follow_support(
+    factor: Factor, gram: Table, limits: Limits, l2: float, coef: Floats, work: Scratch
+) -> bool:
+    """Bring the factor nearer to the free columns. Return whether it has reached them."""
+    counts = factor.counts
+    if counts[WASTE] > 6 + counts[MEMBERS] // AGE:  # Its age has cost as much as a new one would.
+        counts[FACTORED] = counts[WASTE] = 0
+    while remove_fixed(factor, limits, coef, work.order) == BLOCK:
+        pass
+    for j in range(len(coef)):
+        if (factor.shifts[j] == 0) & is_free(limits, j, coef[j]):
+            factor.members[counts[MEMBERS]], factor.shifts[j] = j, TINY
+            counts[MEMBERS] += 1
+    if counts[FACTORED] == 0 < counts[MEMBERS]:
+        factor_afresh(factor, gram, limits, l2)
+    for _ in range(4):
+        if counts[FACTORED] < counts[MEMBERS]:
+            factor_more(factor, gram, limits, l2)
+    return counts[FACTORED] == counts[MEMBERS]
+
+
+@kernel
+def solve_members(
+    factor: Factor, limits: Limits, strength: Strength, slack: float, work: Scratch
+) -> None:
+    """Set the members' parts of the Newton step and of its image.
+
+    The factor holds an older ridge term, so it preconditions conjugate gradients. They need no
+    product with G: a solve z of residual r has Gz = r − shifts·z. `slack` is the share of the
+    gradient that may be left.
+    """
+    size, spare = factor.counts[MEMBERS], factor.spare
+    members = factor.members[:size]
+    residual, solved, step, bent = (
+        spare[0][:size],
+        spare[1][:size],
+        spare[2][:size],
+        spare[3][:size],
+    )
+    total, ridges, ages, goals = spare[4][:size], spare[5][:size], spare[6][:size], spare[7][:size]
+    largest = 0.0
+    for i, j in enumerate(members):
+        residual[i], goals[i] = work.pulls[j], allowance(limits, strength, j) / 2
+        ridges[i] = strength.l2 * limits.factors[j]
+        ages[i] = factor.shifts[j] - ridges[i]
+        step[i] = bent[i] = total[i] = 0.0
+        largest = max(largest, abs(residual[i]))
+    before = 1.0
+    for turn in range(20):
+        copy(residual, solved)
+        forward(factor.matrix, size, spare[1:2])
+        backward(factor.matrix, size, solved)
+        gain = dot(residual, solved)
+        for i in range(size):
+            step[i] = solved[i] + gain / before * step[i]
+            bent[i] = residual[i] - ages[i] * solved[i] + gain / before * bent[i]
+        curvature, before = dot(step, bent), gain
+        flat = not curvature > 1e-3 * gain  # Dependent columns: leave it to the line search.
+        length, unsettled = (turn == 0) if flat else gain / curvature, 0
+        for i in range(size):
+            total[i] += length * step[i]
+            residual[i] -= length * bent[i]
+            unsettled += abs(residual[i]) > max(goals[i], slack * largest)
+        if flat or not unsettled:
+            break
+        factor.counts[WASTE] += turn >= FREE
+    clear(work.direction)
+    for i, j in enumerate(members):
+        work.direction[j] = total[i]
+        work.image[j] = work.pulls[j] - residual[i] - ridges[i] * total[i]
+
+
+@kernel
+def primal_step(
+    factor: Factor,
+    columns: Columns,
+    limits: Limits,
+    strength: Strength,
+    entered: int,
+    work: Scratch,
+) -> None:
+    """Set the Newton step and its image. It is rough if many columns have just entered."""
+    solve_members(factor, limits, strength, LOOSE if entered > 2 else 0.0, work)
+    size, others = factor.counts[MEMBERS], 0
+    if 2 * size < len(work.direction):  # Read the fewer rows of the Gram matrix.
+        combine(columns, factor.members[:size], work.direction, work.image)
+        return
+    for j in range(len(work.direction)):
+        work.order[others] = j
+        others += factor.shifts[j] == 0
+    products(columns, work.order[:others], work.direction, work.image)

@@ -1,0 +1,54 @@
+"""Loops over plain vectors. Array expressions allocate, and slice assignment compiles slowly."""
+
+from .jit import Floats, inlined, kernel
+
+Four = tuple[float, float, float, float]
+
+
+@kernel
+def dot(left: Floats, right: Floats) -> float:
+    """Return the inner product over the length of `left`."""
+    total = 0.0
+    for i in range(len(left)):
+        total += left[i] * right[i]
+    return total
+
+
+@kernel
+def axpy(step: float, source: Floats, target: Floats) -> None:
+    """Add `step` times `source` to `target`, over the length of `target`."""
+    for i in range(len(target)):
+        target[i] += step * source[i]
+
+
+@inlined
+def dot4(left: Floats, a: Floats, b: Floats, c: Floats, d: Floats) -> Four:
+    """Do four `dot`s, reading `left` once."""
+    with_a = with_b = with_c = with_d = 0.0
+    for i in range(len(left)):
+        with_a += left[i] * a[i]
+        with_b += left[i] * b[i]
+        with_c += left[i] * c[i]
+        with_d += left[i] * d[i]
+    return with_a, with_b, with_c, with_d
+
+
+@inlined
+def axpy4(steps: Four, a: Floats, b: Floats, c: Floats, d: Floats, target: Floats) -> None:
+    """Do four `axpy`s, writing `target` once."""
+    for i in range(len(target)):
+        target[i] += steps[0] * a[i] + steps[1] * b[i] + steps[2] * c[i] + steps[3] * d[i]
+
+
+@kernel
+def copy(source: Floats, target: Floats) -> None:
+    """Copy over the length of `target`."""
+    for i in range(len(target)):
+        target[i] = source[i]
+
+
+@kernel
+def clear(target: Floats) -> None:
+    """Set a vector to zero."""
+    for i in range(len(target)):
+        target[i] = 0.0
