@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
+from hypothesis import settings
 
 from benchmarks import problems
+
+pytest.register_assert_rewrite("tests.oracle", "tests.synthetic")
+settings.register_profile("repeatable", derandomize=True, database=None, deadline=None)
+settings.load_profile("repeatable")
 
 
 @pytest.fixture(scope="session")
@@ -18,3 +23,8 @@ def real_data(data_folder):
             return *problems.real(name), file["feature_names"].tolist()
 
     return load
+
+
+@pytest.fixture(params=["gaussian", "binomial", "poisson"])
+def family(request):
+    return request.param

@@ -1,0 +1,45 @@
+"""Small seeded problems, and ways to compare their fits."""
+
+import numpy as np
+from numpy.testing import assert_allclose
+from scipy import special
+
+
+def regression(n, p, family="gaussian", *, seed=0, density=1.0):
+    """Return correlated columns in assorted units, and a response to the first five."""
+    rng = np.random.default_rng(seed)
+    X = (rng.standard_normal((n, p)) + 0.5 * rng.standard_normal((n, 1)) + 0.3) * (
+        rng.random((n, p)) < density
+    )
+    signal = X[:, :5] @ np.array([1.0, -0.8, 0.6, -0.4, 0.2])[:p]
+    y = {
+        "gaussian": lambda: 2 + signal + 0.5 * rng.standard_normal(n),
+        "binomial": lambda: rng.binomial(1, special.expit(signal)),
+        "poisson": lambda: rng.poisson(np.exp(0.5 + signal / 2)),
+    }[family]()
+    return X * rng.uniform(0.5, 3, p), y.astype(float)
+
+
+def model_options(n, p, seed=0):
+    """Return weights, an offset, factors and bounds, with zeros and infinities among them."""
+    rng = np.random.default_rng(seed)
+    factors = rng.uniform(0.5, 2, p)
+    factors[[2, -1]] = 0, np.inf
+    lower, upper = np.full(p, -np.inf), np.full(p, np.inf)
+    upper[0], lower[3] = 0.1, 0
+    return {
+        "sample_weight": rng.integers(0, 4, n).astype(float),
+        "offset": 0.3 * rng.standard_normal(n),
+        "penalty_factor": factors,
+        "lower": lower,
+        "upper": upper,
+    }
+
+
+def assert_same_path(path, expected, tolerance=1e-5):
+    """Fail unless the grids agree, and the models to a share of the largest coefficient."""
+    assert_allclose(path.alphas, expected.alphas, rtol=1e-7)
+    for name in "coefs", "intercepts":
+        values = getattr(expected, name)
+        size = max(np.abs(values).max(), np.abs(expected.coefs).max())
+        assert_allclose(getattr(path, name), values, rtol=0, atol=tolerance * size)
