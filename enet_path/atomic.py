@@ -13,6 +13,8 @@ def replacing(file: str | os.PathLike[str]) -> Iterator[Path]:
     target = Path(file).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {file}: its folder does not exist")
+    if target.exists() and not target.is_file():  # Replacing a device or a pipe would destroy it.
+        raise OSError(f"cannot write {file}: it is not an ordinary file")
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".writing-") as folder:
         draft = Path(folder, target.name)
         yield draft

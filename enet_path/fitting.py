@@ -1,7 +1,9 @@
 """The three ways to fit: one path, a sweep of mixing ratios, and cross-validation."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from difflib import get_close_matches
+from inspect import signature
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +12,7 @@ from . import parallel
 from .inputs import options as check
 from .inputs.data import describe, read_data, read_start
 from .progress import Progress
-from .records import PathRecord, Study
+from .records import Study
 from .results.collections import CrossValidation, Sweep
 from .results.model import warn_unconverged
 from .results.path import RegularizationPath
@@ -85,7 +87,7 @@ def fit_path(
         End the path before the first point with more non-zero coefficients than this.
     family : {"gaussian", "binomial", "poisson"}
         A binomial y holds any two labels, and the one that sorts last is modelled.
-    offset : array of shape (n,), optional
+    offset : float or array of shape (n,), optional
         A known part of the linear predictor.
     feature_names : sequence of str, optional
     tol : float
@@ -129,7 +131,7 @@ def fit_path(
         "feature_names": feature_names,
     }
     study, source = _fit("path", X, y, model, plan, progress, start)
-    warn_unconverged(_unconverged(study.paths))
+    warn_unconverged(study.paths)
     return RegularizationPath(study, source)
 
 
@@ -159,9 +161,10 @@ def fit_sweep(
     -------
     Sweep
     """
+    _refuse_unknown(options, fit_sweep)
     plan, model = _split(check.ratios(l1_ratios, "l1_ratios"), n_jobs, options)
     study, source = _fit("sweep", X, y, model, plan, progress)
-    warn_unconverged(_unconverged(study.paths))
+    warn_unconverged(study.paths)
     return Sweep(study, source)
 
 
@@ -208,13 +211,14 @@ def cross_validate(
     -------
     CrossValidation
     """
+    _refuse_unknown(options, cross_validate)
     plan, model = _split(check.ratios(l1_ratio, "l1_ratio"), n_jobs, options)
     data, labels = read_data(X, y, **model)
     scorer = read_metric(metric, data.family)
     pairs = make_folds(folds, groups, seed, data, labels.classes)
     with Progress(show=progress) as bar:
         problem, paths, curves, unconverged = validate(data, plan, pairs, scorer, bar)
-    warn_unconverged(_unconverged(paths) + unconverged)
+    warn_unconverged(paths, unconverged)
     study = Study("cv", describe(problem, labels, plan.settings.tol), tuple(paths), tuple(curves))
     return CrossValidation(study, Source(problem, plan.settings))
 
@@ -246,18 +250,25 @@ def _plan(
     )
 
 
+def _refuse_unknown(options: dict[str, Any], function: Callable[..., Any]) -> None:
+    """Raise an error for any option that `function` cannot pass on as `fit_path` would take it."""
+    shared = signature(fit_path).parameters.keys() - {"l1_ratio", "start"}
+    if unknown := sorted(options.keys() - shared):
+        close = get_close_matches(unknown[0], [*shared, *signature(function).parameters], 1)
+        hint = f"; did you mean {close[0]!r}?" if close else ""
+        raise TypeError(f"{function.__name__}() has no option {unknown[0]!r}{hint}")
+
+
 def _split(
     ratios: tuple[float, ...], n_jobs: int | None, options: dict[str, Any]
 ) -> tuple[Plan, dict[str, Any]]:
     """Divide `fit_path`'s options into those of the plan and those of the model."""
     model = {name: options.pop(name) for name in read_data.__kwdefaults__ or () if name in options}
-    if unknown := options.keys() - _plan.__annotations__.keys():
-        raise TypeError(f"unknown option {min(unknown)!r}; the options are those of fit_path")
     return _plan(ratios, n_jobs, **options), model
 
 
 def _fit(
-    kind: Any,
+    kind: Literal["path", "sweep"],
     X: Any,
     y: Any,
     model: dict[str, Any],
@@ -275,7 +286,3 @@ def _fit(
         paths = fit_paths(problem, plan, bar, start)
     study = Study(kind, describe(problem, labels, plan.settings.tol), tuple(paths))
     return study, Source(problem, plan.settings)
-
-
-def _unconverged(paths: Sequence[PathRecord]) -> list[float]:
-    return [alpha for path in paths for alpha in path.alphas[~path.converged].tolist()]

@@ -1,8 +1,9 @@
 """Plain, immutable records of what a fit found. They hold no training rows."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,43 @@ class Column(NamedTuple):
     levels: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Columns:
+    """A table's columns. Plain numeric ones, of which there may be 50,000, are only named.
+
+    Attributes
+    ----------
+    names : tuple of str
+    encoded : dict
+        Each boolean or categorical `Column`, by its position.
+    """
+
+    names: tuple[str, ...]
+    encoded: dict[int, Column] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, columns: Iterable[Column]) -> Self:
+        """Collect columns of any kind."""
+        listed = list(columns)
+        encoded = {j: column for j, column in enumerate(listed) if column.kind != "numeric"}
+        return cls(tuple(column.name for column in listed), encoded)
+
+    @property
+    def starts(self) -> Indices:
+        """Each column's first feature, and lastly the number of features."""
+        widths = np.ones(len(self.names), np.intp)
+        widths[list(self.encoded)] = [len(c.levels) or 1 for c in self.encoded.values()]
+        return np.append(0, widths.cumsum())
+
+    def __iter__(self) -> Iterator[Column]:
+        return (self.encoded.get(j) or Column(name, "numeric") for j, name in enumerate(self.names))
+
+
+def label(value: object) -> str:
+    """Spell a level or class, so that 1 and 1.0 are the same one."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
 @dataclass(frozen=True, eq=False)
 class Description:
     """What a result remembers of its data and settings.
@@ -42,7 +80,7 @@ class Description:
     tol : float
     given_names : tuple of str or None
         Feature names, if the user or the table gave any.
-    columns : tuple of Column or None
+    columns : Columns or None
         The columns of X, if it was a table.
     target : str or None
         The name of y, if it had one.
@@ -61,7 +99,7 @@ class Description:
     has_offset: bool
     tol: float
     given_names: tuple[str, ...] | None = None
-    columns: tuple[Column, ...] | None = None
+    columns: Columns | None = None
     target: str | None = None
     classes: np.ndarray | None = None
     lower: Floats | None = None
@@ -71,6 +109,16 @@ class Description:
     def n_features(self) -> int:
         """The number of features, p."""
         return len(self.feature_sds)
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """The two classes as text, or nothing for another family."""
+        return () if self.classes is None else tuple(map(label, self.classes.tolist()))
+
+    @property
+    def expected_columns(self) -> Columns | None:
+        """The columns to find in a table of new rows, if the features had names at all."""
+        return self.columns or (Columns(self.given_names) if self.given_names else None)
 
     def name(self, feature: int) -> str:
         """Return one feature's name, without building all of them."""
@@ -119,6 +167,12 @@ class PathRecord:
     def n_active(self) -> Indices:
         """The number of non-zero coefficients at each point."""
         return np.diff(self.sparse_coefs.indptr)
+
+    def active(self, point: int) -> tuple[Indices, Floats]:
+        """Return the features with a non-zero coefficient at a point, and those coefficients."""
+        coefs = self.sparse_coefs
+        entries = slice(*coefs.indptr[point : point + 2])
+        return coefs.indices[entries].astype(np.intp, copy=False), coefs.data[entries]
 
 
 @dataclass(frozen=True, eq=False)

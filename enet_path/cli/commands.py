@@ -146,8 +146,8 @@ def predict(arguments: Namespace) -> None:
     predictions = np.full(len(complete), "", dtype=object)
     predictions[complete] = model.predict(X, kind=arguments.kind, offset=vectors.get("offset"))
     heading = "prediction"
-    if about.classes is not None and arguments.kind == "mean":
-        heading = f"probability of {about.classes[1]}"
+    if about.class_names and arguments.kind == "mean":
+        heading = f"probability of {about.class_names[1]}"
     kept = vectors.get("keep", {})
     _write_csv([(*kept, heading), *zip(*kept.values(), predictions, strict=True)], arguments.output)
 

@@ -10,9 +10,9 @@ import polars as pl
 
 from enet_path.cli.files import Conventions, Table, find_names, is_matrix, read_matrix, read_vector
 from enet_path.cli.sheets import Columns
-from enet_path.inputs.columns import label, listing, missing_values_error
+from enet_path.inputs.columns import listing, missing_values_error
 from enet_path.inputs.tables import as_vector
-from enet_path.records import Column, Description
+from enet_path.records import Description, label
 
 # These flags each name a vector with one value a row.
 ROLES = ("target", "weights", "offset", "groups", "folds")
@@ -62,10 +62,9 @@ def read_like(
     """Read the columns that an earlier fit used."""
     if is_matrix(file):
         return _read_matrix(file, sources, arguments)
-    if fit.given_names is None:
+    if (columns := fit.expected_columns) is None:
         raise ValueError(f"the fit has no column names to find in {file}; give it a matrix")
-    columns = fit.columns or tuple(Column(name, "numeric") for name in fit.given_names)
-    wanted = [column.name for column in columns]
+    wanted = list(columns.names)
     table = Table(file, wanted, _conventions(arguments))
     names = find_names(wanted, table.names, str(file))
     labels = [name for name, column in zip(names, columns, strict=True) if column.levels]

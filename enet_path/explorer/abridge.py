@@ -5,15 +5,17 @@ largest of each model exactly, and the whole curve of every feature that it draw
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from enet_path.effects import largest, peaks, rows
+from enet_path.palette import PALETTE
 from enet_path.records import Floats, Indices, PathRecord, Study
 
-N_NAMED = 10  # one for each colour in style.css
+N_NAMED = len(PALETTE)
 N_DRAWN = 300
 FEWEST_LISTED = 10
 BYTES_PER_COEFFICIENT = 10  # the least that one costs, compressed and in base64
@@ -49,8 +51,8 @@ class Abridgement(NamedTuple):
 
 def fullest_page(study: Study, max_bytes: float, render: Callable[[Abridgement], str]) -> str:
     """Render as much of the study as fits in `max_bytes`, or failing that the least of use."""
-    peaks = [_peaks(path, study.description.feature_sds) for path in study.paths]
-    named = _named(study, peaks)
+    heights = [peaks(path, study.description.feature_sds) for path in study.paths]
+    named = _named(study, heights)
     sizes = np.concatenate([path.n_active for path in study.paths])
     room = min(max_bytes / BYTES_PER_COEFFICIENT, sizes.sum())
     whole = _recommended(study, max_bytes / BYTES_PER_COEFFICIENT / 4)
@@ -64,8 +66,8 @@ def fullest_page(study: Study, max_bytes: float, render: Callable[[Abridgement],
             n_listed = np.minimum(path.n_active, cap)
             for point in (point for owner, point in whole if owner == i):
                 n_listed[point] = path.n_active[point]
-            largest = _largest(peaks[i], N_DRAWN if cap >= sizes.max() else min(cap, N_DRAWN))
-            drawn = np.union1d(largest, named[peaks[i][named] > 0])
+            tallest = largest([heights[i]], N_DRAWN if cap >= sizes.max() else min(cap, N_DRAWN))
+            drawn = np.union1d(tallest, named[heights[i][named] > 0])
             excerpts.append(_excerpt(path, study.description.feature_sds, n_listed, drawn))
         page = render(Abridgement(named, excerpts))
         excess = len(page.encode()) - max_bytes
@@ -75,34 +77,13 @@ def fullest_page(study: Study, max_bytes: float, render: Callable[[Abridgement],
         room = max(0.95 * room - excess / BYTES_PER_COEFFICIENT, room / 4)
 
 
-def _models(path: PathRecord, sds: Floats) -> Iterator[tuple[Indices, Floats]]:
-    """Yield each point's active features and their change per standard deviation."""
-    coefs = path.sparse_coefs
-    for start, stop in zip(coefs.indptr[:-1], coefs.indptr[1:], strict=True):
-        features = coefs.indices[start:stop]
-        yield features, coefs.data[start:stop] * sds[features]
-
-
-def _peaks(path: PathRecord, sds: Floats) -> Floats:
-    peaks = np.zeros(len(sds))
-    for features, effects in _models(path, sds):
-        peaks[features] = np.maximum(peaks[features], np.abs(effects))
-    return peaks
-
-
-def _largest(sizes: Floats, count: int) -> Indices:
-    positive = np.flatnonzero(sizes)
-    return positive[np.argsort(-sizes[positive], kind="stable")[:count]]
-
-
-def _named(study: Study, peaks: list[Floats]) -> Indices:
+def _named(study: Study, heights: list[Floats]) -> Indices:
     """Rank features in the one-standard-error model, if there is one, and then by peak size."""
-    ranked = list(_largest(np.max(peaks, axis=0), N_NAMED))
+    sizes = [np.max(heights, axis=0)]
     if study.curves:
         i, point = study.one_standard_error
-        chosen = study.paths[i].sparse_coefs[[point]].toarray()[0]
-        ranked[:0] = _largest(np.abs(chosen) * study.description.feature_sds, N_NAMED)
-    return np.array(list(dict.fromkeys(ranked))[:N_NAMED], dtype=np.intp)
+        sizes.insert(0, peaks(study.paths[i], study.description.feature_sds, [point]))
+    return largest(sizes, N_NAMED)
 
 
 def _recommended(study: Study, max_coefficients: float) -> list[tuple[int, int]]:
@@ -117,7 +98,7 @@ def _excerpt(path: PathRecord, sds: Floats, n_listed: Indices, drawn: Indices) -
     is_drawn[drawn] = True
     envelope = np.zeros((2, len(path.alphas)))
     masks = []
-    for point, (features, effects) in enumerate(_models(path, sds)):
+    for point, (features, effects) in enumerate(rows(path, sds)):
         held = is_drawn[features]
         envelope[:, point] = effects[~held].min(initial=0), effects[~held].max(initial=0)
         if count := n_listed[point]:

@@ -14,6 +14,7 @@ from typing import Any
 from enet_path.atomic import replacing
 from enet_path.explorer.abridge import fullest_page
 from enet_path.explorer.payload import payload
+from enet_path.palette import SHADES
 from enet_path.records import Study
 
 # Each script imports only from those before it.
@@ -104,7 +105,11 @@ def _fill(numbers: dict[str, Any]) -> str:
     script = "\n".join(_read(f"{name}.js") for name in SCRIPTS)
     script = re.sub(r"^import [^;]*;\n", "", script, flags=re.MULTILINE)
     template = Template(_read("page.html"))
-    return template.substitute(style=_read("style.css"), script=script, study=packed.decode())
+    style = _read("style.css") + "".join(
+        f".colour-{rank} {{ --colour: light-dark({light}, {dark}); }}\n"
+        for rank, (light, dark) in enumerate(SHADES)
+    )
+    return template.substitute(style=style, script=script, study=packed.decode())
 
 
 def _read(name: str) -> str:

@@ -24,9 +24,7 @@ def payload(
         "kind": study.kind,
         "family": about.family,
         "target": about.target,
-        "positiveClass": None
-        if about.classes is None
-        else str(about.classes[1]).removesuffix(".0"),
+        "positiveClass": about.class_names[1] if about.class_names else None,
         "nSamples": int(about.n_samples),
         "nFeatures": about.n_features,
         "hasIntercept": bool(about.fit_intercept),

@@ -12,6 +12,11 @@ from ..design.sparse import SparseMatrix
 from ..records import Floats
 from .tables import as_vector
 
+_FOR_TEXT = {
+    "X": ", or pass a table to have categories encoded",
+    "y": ", or use family='binomial' for two classes",
+}
+
 
 def as_numbers(values: Any, argument: str) -> np.ndarray:
     """Return an array of real numbers, without copying one that already is."""
@@ -31,7 +36,7 @@ def as_numbers(values: Any, argument: str) -> np.ndarray:
 def _require_real(dtype: np.dtype, argument: str) -> None:
     if dtype.kind not in "biuf":
         found = {"c": "complex numbers", "M": "dates", "m": "durations"}.get(dtype.kind, "text")
-        remedy = ", or pass a table to have categories encoded" if argument == "X" else ""
+        remedy = _FOR_TEXT.get(argument, "") if found == "text" else ""
         raise TypeError(f"{argument} holds {found}; convert it to real numbers{remedy}")
 
 
@@ -42,7 +47,7 @@ def as_matrix(X: Any) -> Matrix:
         X = as_numbers(X, "X")
     _require_real(X.dtype, "X")
     if X.ndim != 2:
-        remedy = "; for one feature use X.reshape(-1, 1)" if X.ndim == 1 else ""
+        remedy = "; use X[None] for one row, or X[:, None] for one feature" if X.ndim == 1 else ""
         raise ValueError(f"X must have rows and columns, but its shape is {X.shape}{remedy}")
     if 0 in X.shape:
         raise ValueError(f"X is empty: its shape is {X.shape}; it needs a row and a column")
@@ -94,6 +99,26 @@ def as_finite(values: Any, argument: str, n: int) -> Floats:
         remedy = "rescale it" if np.isfinite(column[row]) else "drop that row or fill it in"
         raise ValueError(f"{argument} has {found} at row {row}; {remedy}")
     return column
+
+
+def as_offset(values: Any, n: int) -> Floats:
+    """Return an offset for each of n rows, from none, one for all, or one for each."""
+    if values is None:
+        return np.zeros(n)
+    return as_finite(np.full(n, values) if np.isscalar(values) else values, "offset", n)
+
+
+def as_labels(values: Any, argument: str, n: int) -> np.ndarray:
+    """Return a number or a text for each of n rows, in an array that sorts and can be saved."""
+    column = as_column(values, argument, n)[0]
+    if column.dtype.kind in "OT":  # Python objects, or text of any length.
+        labels = column.tolist()
+        if missing := [row for row, label in enumerate(labels) if label is None or label != label]:
+            raise ValueError(f"{argument} has no label at row {missing[0]}; drop it or fill it in")
+        column = np.array(labels)
+    if column.dtype.kind in "fc" or np.ma.is_masked(column):
+        as_finite(column, argument, n)
+    return column.astype(str) if column.dtype.kind in "OS" else column
 
 
 def as_weights(values: Any, n: int) -> Floats:

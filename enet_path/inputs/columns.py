@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from enet_path.records import Column
+from enet_path.records import Column, label
 
 if TYPE_CHECKING:
     import narwhals as nw
@@ -112,11 +112,6 @@ def refuse_duplicates(names: Sequence[str]) -> None:
     if len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]
         raise ValueError(f"these names are used more than once: {listing(repeated)}. Rename them.")
-
-
-def label(value: object) -> str:
-    """Spell a level or class, so that 1 and 1.0 are the same one."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def fold(text: str) -> str:

@@ -6,17 +6,19 @@ import numpy as np
 
 from ..design.matrix import Matrix
 from ..families import FAMILIES
-from ..records import Column, Description, Floats
+from ..names import Names
+from ..records import Columns, Description, Floats
 from ..solver.problem import Data, Problem
 from . import options
-from .arrays import as_column, as_finite, as_matrix, as_numbers, as_weights
-from .tables import encode_table, is_table, listing, match_table
+from .arrays import as_column, as_finite, as_labels, as_matrix, as_numbers, as_offset, as_weights
+from .columns import listing
+from .tables import encode_table, is_table, match_table
 
 
 class Labels(NamedTuple):
     """What the data were called, which the solver never needs."""
 
-    columns: tuple[Column, ...] | None
+    columns: Columns | None
     target: str | None
     classes: np.ndarray | None
     has_offset: bool
@@ -48,16 +50,16 @@ def read_data(
         names = options.feature_names(feature_names, p)
     weights = as_weights(sample_weight, n)
     y, target = as_column(y, "y", n)
-    classes = _classes(y) if family == "binomial" else None
+    classes = _classes(as_labels(y, "y", n)) if family == "binomial" else None
     y = read_response(y, family, classes, n)
     require_variation(y, weights, family, classes, "y")
     data = Data(
         matrix,
         y,
         weights,
-        np.zeros(n) if offset is None else as_finite(offset, "offset", n),
+        as_offset(offset, n),
         FAMILIES[family],
-        options.Features(p, names, columns).penalty(penalty_factor, lower, upper),
+        options.penalty(Names(p, names, columns), penalty_factor, lower, upper),
         options.flag(standardize, "standardize"),
         options.flag(fit_intercept, "fit_intercept"),
         names,
@@ -84,12 +86,6 @@ def describe(problem: Problem, labels: Labels, tol: float) -> Description:
 
 
 def _classes(y: np.ndarray) -> np.ndarray:
-    if y.dtype == object:
-        if missing := [row for row, label in enumerate(y) if label is None or label != label]:
-            raise ValueError(f"y has no label at row {missing[0]}; drop that row or fill it in")
-        y = np.array(y.tolist())
-    if y.dtype.kind not in "USb" or np.ma.is_masked(y):
-        as_finite(y, "y", len(y))
     classes = np.unique(y)
     if len(classes) != 2:
         found = "only one class" if len(classes) == 1 else f"{len(classes):,} classes"
@@ -103,8 +99,7 @@ def _classes(y: np.ndarray) -> np.ndarray:
 def read_response(y: Any, family: str, classes: np.ndarray | None, n: int) -> Floats:
     """Return y as numbers, with the second of two `classes` coded 1."""
     if classes is not None:
-        y = as_column(y, "y", n)[0]
-        y = np.array(y.tolist()) if y.dtype == object else y
+        y = as_labels(y, "y", n)
         if not (known := (y == classes[0]) | (y == classes[1])).all():
             row = int(known.argmin())
             raise ValueError(f"y has {y[row].item()!r} at row {row}, not one of {classes.tolist()}")
@@ -129,15 +124,11 @@ def require_variation(
 def read_rows(X: Any, description: Description) -> Matrix:
     """Return new rows, with a table's columns matched by name to those of the fit."""
     if is_table(X):
-        columns = description.columns
-        if columns is None and description.given_names is not None:
-            columns = tuple(Column(name, "numeric") for name in description.given_names)
+        columns = description.expected_columns
         X = encode_table(X)[0] if columns is None else match_table(X, columns)
     matrix = as_matrix(X)
-    if matrix.shape[1] != description.n_features:
-        raise ValueError(
-            f"X has {matrix.shape[1]:,} columns, but the fit had {description.n_features:,} features"
-        )
+    if (width := matrix.shape[1]) != (p := description.n_features):
+        raise ValueError(f"X has {width:,} columns, but the fit had {p:,} features")
     return matrix
 
 

@@ -1,6 +1,5 @@
 """Check the scalar and per-feature options."""
 
-import difflib
 from collections import Counter
 from collections.abc import Mapping
 from numbers import Integral, Real
@@ -8,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ..names import Names
 from ..penalty import Penalty
-from ..records import Column, Floats
+from ..records import Floats
 from .arrays import as_numbers
 
 MAX_ALPHAS = 100_000
@@ -38,7 +38,7 @@ def number(value: Any, argument: str, most: float = np.inf, *, ends: bool = True
 
 def flag(value: Any, argument: str) -> bool:
     """Return a true or false, refusing text such as "False"."""
-    if value not in (True, False):
+    if not isinstance(value, (int, np.bool_)) or value not in (0, 1):
         raise TypeError(f"{argument} must be True or False, not {value!r}")
     return bool(value)
 
@@ -73,65 +73,34 @@ def feature_names(values: Any, p: int) -> tuple[str, ...]:
     return names
 
 
-class Features:
-    """The features' names, by which per-feature options may be given."""
+def penalty(names: Names, factors: Any, lower: Any, upper: Any) -> Penalty:
+    """Return the penalty factors and the bounds."""
+    lows = _per_feature(names, lower, "lower", -np.inf)
+    highs = _per_feature(names, upper, "upper", np.inf)
+    bounded = (lower is not None or upper is not None) and bool(np.isfinite([lows, highs]).any())
+    return Penalty(_per_feature(names, factors, "penalty_factor", 1.0), lows, highs, bounded)
 
-    def __init__(
-        self, p: int, names: tuple[str, ...] | None, columns: tuple[Column, ...] | None
-    ) -> None:
-        self.p, self.names, self.columns = p, names, columns
 
-    def label(self, feature: int) -> str:
-        """Return how a message names a feature."""
-        return repr(self.names[feature]) if self.names else f"column {feature}"
-
-    def values(self, given: Any, argument: str, default: float) -> Floats:
-        """Return one value per feature from a scalar, an array or a mapping by name."""
-        values = np.full(self.p, default)
-        if isinstance(given, Mapping) or _is_labelled(given):
-            places = self._places()
-            for name, value in given.items():
-                if name not in places:
-                    close = difflib.get_close_matches(str(name), list(map(str, places))[:50_000], 1)
-                    hint = f"; did you mean {close[0]!r}?" if close else ""
-                    raise ValueError(f"{argument} names {name!r}, which is not a feature{hint}")
-                values[places[name]] = as_numbers(value, argument)
-        elif given is not None:
-            array = as_numbers(given, argument)
-            if array.shape not in ((), (self.p,)):
-                raise ValueError(
-                    f"{argument} has shape {array.shape}, but X has {self.p:,} features; "
-                    "give one value for each, or a dict by name"
-                )
-            values[:] = array
+def _per_feature(names: Names, given: Any, argument: str, default: float) -> Floats:
+    """Expand a scalar, an array or a mapping by name. No value may oppose the default's sign."""
+    values = np.full(names.p, default)
+    if given is None:
         return values
-
-    def penalty(self, factors: Any, lower: Any, upper: Any) -> Penalty:
-        """Return the penalty factors and the bounds."""
-        arrays = []
-        for given, argument, default in (
-            (factors, "penalty_factor", 1.0),
-            (lower, "lower", -np.inf),
-            (upper, "upper", np.inf),
-        ):
-            arrays.append(values := self.values(given, argument, default))
-            if given is not None and not (valid := values * np.sign(default) >= 0).all():
-                j, limit = int(valid.argmin()), "most" if default < 0 else "least"
-                raise ValueError(
-                    f"{argument} must be at {limit} 0, not {values[j]} for {self.label(j)}"
-                )
-        bounded = (lower is not None or upper is not None) and bool(np.isfinite(arrays[1:]).any())
-        return Penalty(arrays[0], arrays[1], arrays[2], bounded)
-
-    def _places(self) -> dict[Any, int | slice]:
-        """Map each name to its feature, and each categorical column's name to all its levels."""
-        places: dict[Any, int | slice] = {}
-        start = 0
-        for column in self.columns or ():
-            width = len(column.levels) if column.kind == "categorical" else 1
-            places[column.name], start = slice(start, start + width), start + width
-        names = self.names or (f"x{j}" for j in range(self.p))
-        return places | {name: j for j, name in enumerate(names)}
+    if isinstance(given, Mapping) or _is_labelled(given):
+        for name, value in given.items():
+            values[names.find(name, argument)] = as_numbers(value, argument)
+    else:
+        array = as_numbers(given, argument)
+        if array.shape not in ((), values.shape):
+            raise ValueError(
+                f"{argument} has shape {array.shape}, but X has {names.p:,} features; "
+                "give one value for each, or a dict by name"
+            )
+        values[:] = array
+    if not (valid := values * np.sign(default) >= 0).all():
+        j, limit = int(valid.argmin()), "most" if default < 0 else "least"
+        raise ValueError(f"{argument} must be at {limit} 0, not {values[j]} for {names.label(j)}")
+    return values
 
 
 def _is_labelled(given: Any) -> bool:

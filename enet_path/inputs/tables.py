@@ -10,7 +10,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
-from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,12 +18,11 @@ from scipy import sparse
 from enet_path.inputs.columns import (
     MissingValuesError,
     classify,
-    label,
     listing,
     missing_values_error,
     refuse_duplicates,
 )
-from enet_path.records import Column
+from enet_path.records import Column, Columns, label
 
 if TYPE_CHECKING:
     import narwhals as nw
@@ -59,34 +57,30 @@ def is_table(X: object) -> bool:
 
 
 @_without_collection()
-def encode_table(X: Any) -> tuple[Matrix, tuple[str, ...], tuple[Column, ...]]:
+def encode_table(X: Any) -> tuple[Matrix, tuple[str, ...], Columns]:
     """Return a table's numeric matrix, its feature names and how each column was encoded."""
     table, names = _open(X)
     if 0 in table.shape:
         raise ValueError(f"X is empty: the table has shape {table.shape}")
     cells = _split(table, names)
-    # Column(...) would run Python code for each of perhaps 50,000 names.
-    columns = list(map(tuple.__new__, repeat(Column), zip(names, repeat("numeric"), repeat(()))))
     if not cells.others:
-        return cells.numbers, names, tuple(columns)
-    for j, series in cells.others.items():
-        columns[j] = classify(series)
-    features = tuple(feature for column in columns for feature in _feature_names(column))
-    refuse_duplicates(features)
-    return _assemble(cells, columns), features, tuple(columns)
+        return cells.numbers, names, Columns(names)
+    classified = ((j, classify(series)) for j, series in cells.others.items())
+    columns = Columns(names, {j: column for j, column in classified if column.kind != "numeric"})
+    return _assemble(cells, columns), _feature_names(columns), columns
 
 
 @_without_collection()
-def match_table(X: Any, columns: tuple[Column, ...]) -> Matrix:
+def match_table(X: Any, columns: Columns) -> Matrix:
     """Encode a table as the training table was, matching its columns by name."""
     table, names = _open(X)
-    wanted = tuple(column.name for column in columns)
+    wanted = columns.names
     if names != wanted:
         position = {name: j for j, name in enumerate(names)}
         if absent := [name for name in wanted if name not in position]:
             raise ValueError(f"the table lacks columns that the fit used: {listing(absent)}")
         table = _wrap(table)[:, [position[name] for name in wanted]].to_native()
-    cells = _split(table, wanted, apart=[j for j, column in enumerate(columns) if column.levels])
+    cells = _split(table, wanted, apart=[j for j, c in columns.encoded.items() if c.levels])
     return _assemble(cells, columns) if cells.others else cells.numbers
 
 
@@ -129,11 +123,12 @@ def make_frame(columns: dict[str, np.ndarray], backend: str | None = None) -> An
     return nw.from_dict(columns, backend=library).to_native()
 
 
-def describe_encoding(columns: Sequence[Column]) -> list[str]:
+def describe_encoding(columns: Columns) -> list[str]:
     """Say in a line or two which columns were not plain numbers, and what became of them."""
+    encoded = columns.encoded.values()
     groups = {
-        "One 0/1 feature per level": [f"{c.name} ({len(c.levels)})" for c in columns if c.levels],
-        "True as 1 and false as 0": [c.name for c in columns if c.kind == "boolean"],
+        "One 0/1 feature per level": [f"{c.name} ({len(c.levels)})" for c in encoded if c.levels],
+        "True as 1 and false as 0": [c.name for c in encoded if c.kind == "boolean"],
     }
     return [f"{how}: {listing(names, quote=False)}" for how, names in groups.items() if names]
 
@@ -148,8 +143,14 @@ def _wrap(table: Any) -> nw.DataFrame:
 def _open(X: Any) -> tuple[Any, tuple[str, ...]]:
     """Return a native table that is in memory, and its column names."""
     table = X if hasattr(type(X), "__array__") else _wrap(X).to_native()
-    headings = table.column_names if hasattr(type(table), "column_names") else table.columns
-    names = tuple(map(str, headings if isinstance(headings, list) else headings.tolist()))
+    if hasattr(type(table), "column_names"):  # Arrow.
+        names = tuple(table.column_names)
+    elif isinstance(headings := table.columns, list):  # Polars, whose names are always distinct.
+        return table, tuple(headings)
+    elif headings.inferred_type == "string" and headings.is_unique and not headings.hasnans:
+        return table, tuple(headings.tolist())
+    else:
+        names = tuple(map(str, headings.tolist()))
     refuse_duplicates(names)
     return table, names
 
@@ -159,16 +160,18 @@ def _split(table: Any, names: tuple[str, ...], apart: Sequence[int] = ()) -> _Ce
     # Native types, because translating 50,000 of them takes longer than fitting a path.
     if not hasattr(type(table), "dtypes"):
         table = _wrap(table)
-    dtypes = list(table.dtypes if hasattr(type(table), "dtypes") else table.schema.values())
-    examples = dict(zip(map(type, dtypes), dtypes, strict=True)).values()
+    dtypes = table.dtypes if hasattr(type(table), "dtypes") else list(table.schema.values())
+    dtypes = dtypes if isinstance(dtypes, list) else dtypes.tolist()
+    types = list(map(type, dtypes))
+    examples = [dtypes[types.index(kind)] for kind in set(types)]
     if not apart and all(getattr(t, "fill_value", None) == 0 for t in dtypes):  # Sparse pandas.
         return _Cells(sparse.csc_array(table.sparse.to_coo()), {})
     odd = {type(t) for t in examples if not PLAIN_TYPE.fullmatch(str(t)) or hasattr(t, "na_value")}
     if odd or apart:
         frame = _wrap(table)
-        positions = sorted({j for j, t in enumerate(dtypes) if type(t) in odd}.union(apart))
+        positions = sorted({j for j, kind in enumerate(types) if kind in odd}.union(apart))
         others = dict(zip(positions, frame[:, positions].iter_columns(), strict=True))
-        plain = [j for j in range(len(names)) if j not in others]
+        plain = np.delete(np.arange(len(names)), positions).tolist()
         cells = _Cells(frame[:, plain].to_numpy() if plain else np.empty((len(frame), 0)), others)
     else:
         cells = _Cells(table.to_numpy(), {})
@@ -192,21 +195,26 @@ def _missing(series: nw.Series) -> np.ndarray:
     return missing.to_numpy()
 
 
-def _feature_names(column: Column) -> list[str]:
-    return [f"{column.name}={level}" for level in column.levels] or [column.name]
+def _feature_names(columns: Columns) -> tuple[str, ...]:
+    names = list(columns.names)
+    for j, (name, _, levels) in sorted(columns.encoded.items(), reverse=True):
+        names[j : j + 1] = [f"{name}={level}" for level in levels] or [name]
+    refuse_duplicates(names)
+    return tuple(names)
 
 
-def _assemble(cells: _Cells, columns: Sequence[Column]) -> Matrix:
+def _assemble(cells: _Cells, columns: Columns) -> Matrix:
     """Each cell gives one entry: a number in its column's feature, or a 1 in its level's."""
-    n, m = len(cells.numbers), len(columns)
-    starts = np.cumsum([0, *(len(column.levels) or 1 for column in columns)])
+    n, m, starts = len(cells.numbers), len(columns.names), columns.starts
     p = int(starts[-1])
     plain = np.delete(starts[:-1], list(cells.others))
     features = np.empty((n, len(cells.others)), dtype=np.intp)
     values = np.empty(features.shape)
     for k, (j, series) in enumerate(cells.others.items()):
-        features[:, k] = starts[j] + (_codes(series, columns[j]) if columns[j].levels else 0)
-        values[:, k] = 1 if columns[j].levels else _numbers(series)
+        if (column := columns.encoded.get(j)) and column.levels:
+            features[:, k], values[:, k] = starts[j] + _codes(series, column), 1
+        else:
+            features[:, k], values[:, k] = starts[j], _numbers(series)
     if p > max(100, 10 * m):
         features = np.hstack([np.tile(plain, (n, 1)), features])
         entries = np.hstack([cells.numbers, values]).ravel(), features.ravel(), m * np.arange(n + 1)

@@ -4,9 +4,10 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.collections import PolyCollection
 
+from enet_path import effects
 from enet_path.plots import features, wording
 from enet_path.plots.canvas import Canvas
-from enet_path.plots.horizontal import Horizontal, cell_edges, size_axis, stretches
+from enet_path.plots.horizontal import Horizontal, cell_edges, stretches
 from enet_path.plots.marks import one_path
 from enet_path.plots.style import (
     GREY,
@@ -50,7 +51,7 @@ def draw_active_sets(
     rows = np.flatnonzero(enters) if asked is None else asked
     # Of those that enter between the same two points, the largest on arrival probably came first.
     arrival = np.zeros(description.n_features)
-    for point, (active, values) in enumerate(features.rows(path, description.feature_sds)):
+    for point, (active, values) in enumerate(effects.rows(path, description.feature_sds)):
         new = entries[active] == point
         arrival[active[new]] = np.abs(values[new])
     rows = rows[np.lexsort([-arrival[rows], entries[rows]])]
@@ -61,7 +62,7 @@ def draw_active_sets(
     longest = max(map(len, labels), default=0)
     (ax,) = canvas.panels((6.4 + 0.066 * longest, 1.1 + 0.175 * max(len(rows), 9)))
     horizontal.span(ax, positions)
-    size_axis(ax, path, positions)
+    horizontal.size_axis(ax, path, positions)
     open_frame(ax)
     edges = cell_edges(ax, positions)
     coefs = features.columns(path, np.ones(description.n_features), rows)

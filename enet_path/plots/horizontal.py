@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from enet_path.plots import features, wording
+from enet_path import effects
+from enet_path.plots import wording
 from enet_path.plots.style import SMALL, literal
 from enet_path.plots.ticks import RoundAlphas, RoundestFirst, SizeTicks, write_in_full
 from enet_path.records import Description, Floats, Mask, PathRecord
@@ -38,12 +39,7 @@ class Horizontal:
         if self.name == "deviance":
             return path.deviance_ratios
         if self.name == "l1_norm":
-            units = "sd" if self.description.standardize else "original"
-            scales = features.unit_scales(self.description, units)
-            # As the penalty measures it, so that select(l1_norm=) finds what the axis shows.
-            factors = np.nan_to_num(self.description.penalty_factor, posinf=0)
-            rows = features.rows(path, scales * factors)
-            return np.array([np.abs(values).sum() for _, values in rows])
+            return effects.penalty_sums(self.description, path)
         if path.degrees_of_freedom is None:
             raise ValueError("x='df' needs degrees of freedom, and this result holds none")
         return path.degrees_of_freedom
@@ -78,6 +74,23 @@ class Horizontal:
             ax.set_xlim(low - slack, high + slack)
         write_in_full(ax.xaxis)
 
+    def size_axis(
+        self, ax: Axes, path: PathRecord, positions: Floats, *, brief: bool = False
+    ) -> None:
+        """Say along the top how large the model is. Every ridge model has every feature."""
+        if path.l1_ratio > 0:
+            title = "non-zeros" if brief else "non-zero coefficients"
+            labels = [f"{count:,}" for count in path.n_active]
+        elif path.degrees_of_freedom is not None:
+            title = "degrees of freedom" if brief else "effective degrees of freedom"
+            labels = [f"{df:,.{int(df < 99.95)}f}" for df in path.degrees_of_freedom]
+        elif self.name == "deviance":
+            title, labels = "penalty α", [wording.number(alpha, 2) for alpha in path.alphas]
+        else:
+            title = Horizontal("deviance", self.description).label()
+            labels = [f"{share:z.2f}" for share in path.deviance_ratios]
+        _top_axis(ax, title, positions, labels)
+
 
 def _span_alphas(ax: Axes, alphas: Floats) -> None:
     low, high = alphas.min(), alphas.max()
@@ -105,14 +118,7 @@ def _square(best: float, values: Floats) -> Floats:
     return best + values * np.abs(values)
 
 
-def size_axis(ax: Axes, path: PathRecord, positions: Floats, *, brief: bool = False) -> None:
-    """Give the number of non-zeros along the top, or the degrees of freedom for ridge."""
-    if path.l1_ratio == 0 and path.degrees_of_freedom is not None:
-        title = "degrees of freedom" if brief else "effective degrees of freedom"
-        labels = [f"{df:,.{int(df < 99.95)}f}" for df in path.degrees_of_freedom]
-    else:
-        title = "non-zeros" if brief else "non-zero coefficients"
-        labels = [f"{count:,}" for count in path.n_active]
+def _top_axis(ax: Axes, title: str, positions: Floats, labels: list[str]) -> None:
     # secondary_xaxis() would not follow the scale that ends at alpha = 0.
     top = ax.inset_axes((0, 0, 1, 1), label="size", facecolor="none", navigate=False)
     scale = ax.xaxis.get_transform()

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from enet_path.plots import wording
 from enet_path.plots.canvas import Canvas
-from enet_path.plots.horizontal import Horizontal, cell_edges, size_axis, stretches
+from enet_path.plots.horizontal import Horizontal, cell_edges, stretches
 from enet_path.plots.marks import MINIMUM, ONE_SE, Mark, MarkedPath, all_paths
 from enet_path.plots.style import GREY, SMALL, Key, ink, literal, margin_key, open_frame
 from enet_path.plots.ticks import RoundestFirst, write_in_full
@@ -37,7 +37,7 @@ def draw_loss(
     horizontal.span(ax, np.concatenate(positions))
     literal(ax.set_xlabel(horizontal.label(paths[0].path.l1_ratio if single else None)))
     if single:
-        size_axis(ax, paths[0].path, positions[0])
+        horizontal.size_axis(ax, paths[0].path, positions[0])
         draw_curve(ax, paths[0], positions[0])
     else:
         _draw_map(ax, study, paths, positions)

@@ -3,12 +3,15 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from enet_path.palette import PALETTE
 from enet_path.plots import wording
 from enet_path.plots.canvas import Canvas, outermost
 from enet_path.plots.horizontal import Horizontal
 from enet_path.plots.marks import MarkedPath, all_paths
-from enet_path.plots.style import PALETTE, SMALL, ZONE, Key, ink, literal, margin_key, open_frame
+from enet_path.plots.style import SMALL, ZONE, Key, ink, literal, margin_key, open_frame
 from enet_path.records import Floats, Study
+
+NOTHING = 1e-250  # The solver's stand-in for a threshold of zero lies below this.
 
 
 def draw_optimality(
@@ -18,7 +21,7 @@ def draw_optimality(
     paths, horizontal = all_paths(study, l1_ratio, None), Horizontal(x, study.description)
     positions = [horizontal.positions(marked.path) for marked in paths]
     levels = np.concatenate([np.r_[m.path.kkt_residuals, m.path.kkt_thresholds] for m in paths])
-    levels = levels[np.isfinite(levels) & (levels > 0)]
+    levels = levels[np.isfinite(levels) & (levels > NOTHING)]
     limits = (levels.min() / 30, levels.max() * 10) if len(levels) else (1e-17, 1.0)
 
     axes = canvas.grid(len(paths), 2.7, margin=1.5)

@@ -4,9 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from enet_path import effects
 from enet_path.plots import features, wording
 from enet_path.plots.canvas import Canvas, outermost
-from enet_path.plots.horizontal import Horizontal, size_axis
+from enet_path.plots.horizontal import Horizontal
 from enet_path.plots.marks import MarkedPath, all_paths
 from enet_path.plots.style import GREY, SMALL, Key, literal
 from enet_path.plots.trajectories import choose_cast, fill_margin, margin_size
@@ -42,7 +43,7 @@ def draw_panels(
     for ax, marked, own in zip(axes, paths, positions, strict=True):
         # The ratios' alphas differ by orders of magnitude, so on that axis each keeps its own.
         horizontal.span(ax, own if x == "alpha" else np.concatenate(positions))
-        size_axis(ax, marked.path, own, brief=True)
+        horizontal.size_axis(ax, marked.path, own, brief=True)
         curves[ax], _, symbols = cast.draw(ax, marked, own)
         if any(collection.get_gid() == "others" for collection in ax.collections):
             key["other features"] = Line2D([], [], color=GREY, linewidth=1)
@@ -66,8 +67,8 @@ def _overall_sizes(paths: list[MarkedPath], sds: Floats) -> list[Floats]:
     Each panel's sizes sum to one, so that a feature which a sparse model singles out counts for
     more than one of the thousands that ridge keeps.
     """
-    at_marks = [features.peaks(m.path, sds, [round(m.marks[0].point)]) for m in paths if m.marks]
-    at_peaks = [features.peaks(marked.path, sds) for marked in paths]
+    at_marks = [effects.peaks(m.path, sds, [round(m.marks[0].point)]) for m in paths if m.marks]
+    at_peaks = [effects.peaks(marked.path, sds) for marked in paths]
     return [
         np.sum([size / (size.sum() or 1) for size in sizes], axis=0)
         for sizes in (at_marks, at_peaks)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from enet_path import effects
 from enet_path.plots import features, wording
 from enet_path.plots.canvas import Canvas
-from enet_path.plots.horizontal import Horizontal, size_axis
+from enet_path.plots.horizontal import Horizontal
 from enet_path.plots.loss import draw_curve
 from enet_path.plots.marks import MarkedPath, one_path
 from enet_path.plots.style import literal
@@ -33,7 +34,7 @@ def draw_path(
     positions = horizontal.positions(path)[:shown]
 
     moments = [[round(mark.point)] for mark in marked.marks] + [list(range(shown))]
-    sizes = [features.peaks(path, description.feature_sds, points) for points in moments]
+    sizes = [effects.peaks(path, description.feature_sds, points) for points in moments]
     cast = choose_cast(description, path, canvas, sizes, units, highlight, n_labels)
 
     margin, names_height = margin_size(cast.labels)
@@ -43,7 +44,7 @@ def draw_path(
     if not ax.get_shared_x_axes().joined(ax, axes[-1]) and len(axes) > 1:
         axes[1].sharex(ax)
     horizontal.span(ax, positions)
-    size_axis(ax, path, positions)
+    horizontal.size_axis(ax, path, positions)
     curves, counts, symbols = cast.draw(ax, marked, positions)
     marks_key = marked.draw_marks(ax, positions)
     literal(ax.set_ylabel(wording.coefficient_label(description, units)))

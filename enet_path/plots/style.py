@@ -11,24 +11,12 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 
+from enet_path.palette import PALETTE
 from enet_path.plots.wording import counted
 
 # Legend entries: each label, and an artist that looks like what it explains.
 Key = dict[str, Artist]
 
-# From Okabe and Ito's and Paul Tol's colour-blind safe sets. Black and grey have other jobs.
-PALETTE = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#882255",
-    "#E69F00",
-    "#332288",
-    "#CC79A7",
-    "#56B4E9",
-    "#225522",
-    "#999933",
-)
 POSITIVE, NEGATIVE = PALETTE[:2]
 GREY = "#B4B4B4"
 ZONE = "#4477AA1A"

@@ -9,11 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
+from enet_path import effects
+from enet_path.palette import PALETTE
 from enet_path.plots import features, wording
 from enet_path.plots.canvas import Canvas
 from enet_path.plots.margin import MarginNames
 from enet_path.plots.marks import MarkedPath
-from enet_path.plots.style import GREY, PALETTE, Key, ink, margin_key, open_frame, say_empty, tally
+from enet_path.plots.style import GREY, Key, ink, margin_key, open_frame, say_empty, tally
 from enet_path.plots.ticks import write_in_full
 from enet_path.records import Description, Floats, Indices, PathRecord
 
@@ -118,10 +120,10 @@ class Cast:
         """Shade the range of all the others, and return the few hundred to draw as lines."""
         points, scales = range(len(positions)), self.scales.copy()
         scales[self.named] = 0
-        rows = features.rows(path, scales, points)
+        rows = effects.rows(path, scales, points)
         low, high = np.transpose([(row.min(initial=0), row.max(initial=0)) for _, row in rows])
         ax.fill_between(positions, low, high, color=GREY, alpha=0.2, lw=0, gid="envelope")
-        by_size = others[np.argsort(-features.peaks(path, scales, points)[others], kind="stable")]
+        by_size = others[np.argsort(-effects.peaks(path, scales, points)[others], kind="stable")]
         # The largest are seen one by one. An even sample of the rest shows their density.
         half = MOST_GREY_LINES // 2
         sample = np.linspace(half, len(others) - 1, half).astype(np.intp)
@@ -146,7 +148,7 @@ def choose_cast(
     count = features.how_many(n_labels, count)
     named = features.find(description, highlight)
     if named is None:
-        named = features.largest(sizes, count)
+        named = effects.largest(sizes, count)
         # In order of entry, so that a path has the same colours whichever alpha is marked.
         named = named[np.lexsort([named, features.entry_points(path)[named]])]
     labels = wording.feature_labels(description, named, columns, wrap=wrap)

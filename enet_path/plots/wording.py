@@ -34,10 +34,8 @@ def coefficient_label(description: Description, units: str) -> str:
     response = shorten(description.target or "y", 18)
     if description.family == "binomial":
         response = "log-odds"
-        if description.classes is not None:
-            label = description.classes[1]
-            label = int(label) if isinstance(label, float) and label.is_integer() else label
-            positive = f"{description.target or 'y'} = {label}"
+        if description.class_names:
+            positive = f"{description.target or 'y'} = {description.class_names[1]}"
             response += f" of {shorten(positive, 18)}"
     elif description.family == "poisson":
         response = f"log-mean of {response}"

@@ -1,6 +1,8 @@
 """What paths, sweeps and cross-validations have in common."""
 
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
 
@@ -9,9 +11,10 @@ import numpy as np
 from .. import parallel
 from ..inputs.tables import make_frame
 from ..progress import Progress
-from ..records import Floats, Study
+from ..records import Floats, PathRecord, Study
 from ..selection.criteria import degrees_of_freedom, freedom_cost
 from . import storage
+from .model import read_only
 from .source import Source, reattach, require
 
 CHEAP = 0.5  # Seconds worth spending on degrees of freedom that nobody has asked for.
@@ -33,15 +36,19 @@ class Result:
     def __init__(
         self, study: Study, source: Source | None = None, freedom: dict[float, Floats] | None = None
     ) -> None:
-        self.__dict__.update(
-            study=study, _source=source, _freedom={} if freedom is None else freedom
-        )
+        vars(self).update(study=study, _source=source, _freedom={} if freedom is None else freedom)
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"{type(self).__name__} is immutable")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.study, None, self._freedom)
+
+    def __copy__(self) -> Self:
+        return self  # Copying by way of `__reduce__` would lose the data.
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -51,7 +58,8 @@ class Result:
     @property
     def classes(self) -> np.ndarray | None:
         """A binomial response's two labels. Models give the probability of the second."""
-        return self.study.description.classes
+        classes = self.study.description.classes
+        return None if classes is None else read_only(classes)
 
     def with_data(self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> Self:
         """Return this result with its training data, as needed after `load` to solve new points.
@@ -76,20 +84,18 @@ class Result:
         """
         from ..plots import draw
 
-        study = (
-            self._with_freedom(np.inf) if options.get("x") == "df" else self._with_freedom(CHEAP, 0)
-        )
+        study = self._with_freedom() if options.get("x") == "df" else self._for_display()
         return draw(study, kind, **options)
 
     def explore(self, file: str | os.PathLike[str] | None = None, **options: Any) -> Any:
         """Return the interactive picker, which displays in a notebook, and write it to `file`."""
         from ..explorer import explore
 
-        return explore(self._with_freedom(CHEAP, 0), file, **options)
+        return explore(self._for_display(), file, **options)
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write the result, without its training rows, to an `.npz` file that `load` reads."""
-        storage.write(self._with_freedom(CHEAP), file)
+        storage.write(self._with_cheap_freedom(self.study.paths), file)
 
     def to_frame(self, backend: str | None = None, *, coefs: bool = False) -> Any:
         """Return a tidy table.
@@ -103,9 +109,8 @@ class Result:
         """
         describe = self._coef_columns if coefs else self._point_columns
         parts = [describe(number) for number in range(len(self.study.paths))]
-        return make_frame(
-            {name: np.concatenate([p[name] for p in parts]) for name in parts[0]}, backend
-        )
+        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return make_frame(columns, backend)
 
     def _point_columns(self, number: int) -> dict[str, np.ndarray]:
         record = self.study.paths[number]
@@ -135,26 +140,27 @@ class Result:
             "standardized_coef": coefs.data * known.feature_sds[coefs.indices],
         }
 
-    def _with_freedom(self, seconds: float, largest_ratio: float = 1.0) -> Study:
-        """Return the study with the degrees of freedom that can be had within a time."""
-        records = []
-        for record in self.study.paths:
-            r = record.l1_ratio
-            if record.degrees_of_freedom is None and r not in self._freedom and r <= largest_ratio:
-                cost = freedom_cost(record, self.study.description.n_samples)
-                try:
-                    if cost <= seconds:
-                        self._freedom[r] = self._count_freedom(record)
-                except ValueError:  # The data are gone, which matters only to one who asked.
-                    if seconds == np.inf:
-                        raise
-            records.append(
-                replace(record, degrees_of_freedom=self._freedom.get(r, record.degrees_of_freedom))
-            )
-        return replace(self.study, paths=tuple(records))
+    def _for_display(self) -> Study:
+        """Return the study to draw. Ridge has no other measure of size than degrees of freedom."""
+        return self._with_cheap_freedom(path for path in self.study.paths if path.l1_ratio == 0)
+
+    def _with_cheap_freedom(self, wanted: Iterable[PathRecord]) -> Study:
+        n = self.study.description.n_samples
+        with suppress(ValueError):  # The data are gone, which matters only to one who asked.
+            return self._with_freedom(path for path in wanted if freedom_cost(path, n) <= CHEAP)
+        return self._with_freedom(())
 
     @parallel.serial_blas()
-    def _count_freedom(self, record: Any) -> Floats:
-        source = require(self._source, "counting degrees of freedom")
-        with Progress(len(record.alphas), None) as progress:
-            return degrees_of_freedom(*source, record, progress)
+    def _with_freedom(self, wanted: Iterable[PathRecord] | None = None) -> Study:
+        """Return the study with degrees of freedom on the `wanted` paths: by default, all."""
+        known = self._freedom
+        for path in self.study.paths if wanted is None else wanted:
+            if path.degrees_of_freedom is None and path.l1_ratio not in known:
+                source = require(self._source, "counting this path's degrees of freedom")
+                with Progress(len(path.alphas), None) as progress:
+                    known[path.l1_ratio] = degrees_of_freedom(*source, path, progress)
+        paths = (
+            replace(path, degrees_of_freedom=known.get(path.l1_ratio, path.degrees_of_freedom))
+            for path in self.study.paths
+        )
+        return replace(self.study, paths=tuple(paths))

@@ -26,9 +26,8 @@ class _ByRatio(Result):
     @cached_property
     def paths(self) -> tuple[RegularizationPath, ...]:
         """The path on the full data for each ratio."""
-        studies = (
-            replace(self.study, kind="path", paths=(r,), curves=()) for r in self.study.paths
-        )
+        bare = replace(self.study, kind="path", curves=())
+        studies = (replace(bare, paths=(record,)) for record in self.study.paths)
         return tuple(RegularizationPath(study, self._source, self._freedom) for study in studies)
 
     def _place(self, l1_ratio: float) -> int:
@@ -108,9 +107,7 @@ class CrossValidation(_ByRatio):
         Model
         """
         if rule not in ("1se", "min"):
-            raise ValueError(
-                f"rule must be '1se' or 'min', not {rule!r}; for others use cv[r].path"
-            )
+            raise ValueError(f"rule must be '1se' or 'min', not {rule!r}; see cv[r].path.select")
         place, point = self.study.minimum if rule == "min" else self.study.one_standard_error
         return Model._of(self.study.paths[place], point, self.study.description, self._source)
 

@@ -1,8 +1,8 @@
 """One fitted model."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,16 +10,13 @@ import numpy as np
 from scipy import sparse
 
 from .. import parallel
-from ..families import FAMILIES
+from ..families import FAMILIES, Family
 from ..inputs import options
-from ..inputs.arrays import as_finite, as_weights
+from ..inputs.arrays import as_offset, as_weights
 from ..inputs.data import read_response
 from ..inputs.tables import make_frame
-from ..progress import Progress
 from ..records import Description, Floats, Indices, PathRecord
-from ..solver.paths import start_from
 from ..solver.problem import restricted
-from ..solver.walk import Walk
 from . import summary
 from .prediction import predict
 from .source import Source, require
@@ -29,14 +26,20 @@ class ConvergenceWarning(UserWarning):
     """Some points did not reach the tolerance. They are flagged in `converged`."""
 
 
-def warn_unconverged(alphas: Sequence[float]) -> None:
-    """Give one warning that names the alphas, if there are any."""
-    if len(alphas):
+def warn_unconverged(
+    paths: Iterable[PathRecord], others: Iterable[float] = (), depth: int = 1
+) -> None:
+    """Give one warning that names the paths' unconverged alphas and any others, if there are any.
+
+    The warning points at the user's line, which called the package `depth` calls above this one.
+    """
+    alphas = [alpha for path in paths for alpha in path.alphas[~path.converged].tolist()]
+    if alphas := [*alphas, *others]:
         distinct = sorted(set(alphas), reverse=True)
         shown = ", ".join(f"{alpha:.4g}" for alpha in distinct[:8])
         more = f" and {len(distinct) - 8} more" if len(distinct) > 8 else ""
         message = f"no convergence at alpha = {shown}{more}; raise max_iter or tol"
-        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        warnings.warn(message, ConvergenceWarning, stacklevel=depth + 3)  # And a decorator.
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
@@ -72,22 +75,22 @@ class Model:
     description: Description
     _values: Floats
     _source: Source | None = None
-    _remark: str = field(default="")
+    _remark: str = ""
 
     @classmethod
     def _of(
         cls, record: PathRecord, point: int, description: Description, source: Source | None
     ) -> "Model":
-        start = start_from(record, point)
+        features, values = record.active(point)
         return cls(
-            float(start.alpha),
+            float(record.alphas[point]),
             record.l1_ratio,
             float(record.intercepts[point]),
-            read_only(start.columns),
+            read_only(features),
             float(record.kkt_residuals[point]),
             bool(record.converged[point]),
             description,
-            start.coefs.copy(),
+            values.copy(),
             source,
         )
 
@@ -141,15 +144,9 @@ class Model:
         known, linear = self.description, self.predict(X, "linear", offset)
         family, n = FAMILIES[known.family], len(linear)
         y, weights = read_response(y, known.family, known.classes, n), as_weights(sample_weight, n)
-        base = (
-            np.zeros(n) if offset is None or np.isscalar(offset) else as_finite(offset, "offset", n)
-        )
-        with np.errstate(divide="ignore"):
-            base = base + np.clip(family.guess(y, weights, base), -1e150, 1e150)
-        for _ in range(20 if offset is not None else 0):  # The guess is exact without an offset.
-            _, gradient, curvature = family.derivatives(y, weights, base[None])
-            base -= np.clip(gradient @ weights / (curvature @ weights + 1e-300), -2, 2)
-        loss, null_loss = family.derivatives(y, weights, np.array([linear, base])).loss
+        offsets = as_offset(offset, n)
+        baseline = offsets + _best_constant(family, y, weights, offsets)
+        loss, null_loss = family.derivatives(y, weights, np.array([linear, baseline])).loss
         return float(1 - loss / null_loss) if null_loss > 0 else float(loss == 0)
 
     @parallel.serial_blas()
@@ -173,24 +170,16 @@ class Model:
                 f"{self.n_active:,} active features cannot be refitted on {len(problem.y):,} rows; "
                 "choose a sparser model"
             )
-        walk = Walk(
-            restricted(problem, self.active_set),
-            1.0,
-            settings._replace(max_features=None),
-            Progress(),
-        )
-        record = walk.run(np.zeros(1))
+        record = Source(restricted(problem, self.active_set), settings).walk(1.0).run(np.zeros(1))
         if self.description.family == "binomial" and record.deviance_ratios[0] > 1 - 1e-6:
             raise ValueError(
                 "the active features separate the classes, so the unpenalised refit is infinite; "
                 "choose a sparser model"
             )
-        warn_unconverged(record.alphas[~record.converged].tolist())
+        warn_unconverged([record])
         refit = Model._of(record, 0, self.description, None)
-        remark = f"relaxed with gamma = {gamma:g}"
-        return replace(self, kkt_residual=refit.kkt_residual, converged=refit.converged)._blend(
-            refit, 1 - gamma, remark
-        )
+        blend = self._blend(refit, 1 - gamma, f"relaxed with gamma = {gamma:g}")
+        return replace(blend, kkt_residual=refit.kkt_residual, converged=refit.converged)
 
     def _blend(self, other: "Model", share: float, remark: str) -> "Model":
         """Return this model moved a share of the way to another."""
@@ -213,16 +202,30 @@ class Model:
         }
         return make_frame(columns, backend)
 
+    def __copy__(self) -> "Model":
+        return self  # Copying by way of `__getstate__` would lose the data.
+
+    def __deepcopy__(self, memo: object) -> "Model":
+        return self
+
     def __getstate__(self) -> dict[str, Any]:
         return {k: v for k, v in self.__dict__.items() if k != "coef"} | {"_source": None}
 
     def __repr__(self) -> str:
-        heading = f"Model at alpha = {self.alpha:.6g}, {summary.penalty_name(self.l1_ratio)}"
-        check = (
-            f"optimality residual {self.kkt_residual:.1e}" if self.converged else "NOT CERTIFIED"
-        )
-        count = f"{self.n_active:,} of {self.description.n_features:,} features; {check}"
-        table = summary.coefficients(
-            self.description, self.intercept, self.active_set, self._values
-        )
-        return "\n".join([", ".join(filter(None, [heading, self._remark])), count, "", *table])
+        known, name = self.description, summary.penalty_name(self.l1_ratio)
+        title = ", ".join(filter(None, [f"Model at alpha = {self.alpha:.6g}", name, self._remark]))
+        verdict = f"optimality residual {self.kkt_residual:.1e}"
+        size = f"{self.n_active:,} of {known.n_features:,} features"
+        lines = [title, f"{size}; {verdict if self.converged else 'NOT CERTIFIED'}"]
+        table = summary.coefficients(known, self.intercept, self.active_set, self._values)
+        return "\n".join([*lines, *summary.modelled_class(known), "", *table])
+
+
+def _best_constant(family: Family, y: Floats, weights: Floats, offset: Floats) -> float:
+    """Return the intercept of the model without features."""
+    with np.errstate(divide="ignore"):  # It is infinite for a single class, or for all zeros.
+        constant = float(np.clip(family.guess(y, weights, offset), -1e150, 1e150))
+    for _ in range(50 if np.ptp(offset) else 0):  # Under an even offset the guess is exact.
+        _, gradient, curvature = family.derivatives(y, weights, offset[None] + constant)
+        constant -= np.clip(gradient[0] @ weights / (curvature[0] @ weights + 1e-300), -1, 1)
+    return constant

@@ -13,8 +13,9 @@ from ..progress import Progress
 from ..records import Floats, Indices, Mask, PathRecord
 from ..selection.criteria import CRITERIA, criterion
 from ..selection.events import Event, find_events
-from ..selection.search import with_norm, with_size
+from ..selection.search import point_with_size, with_norm, with_size
 from ..solver.paths import solve_at
+from ..solver.walk import Walk
 from . import summary
 from .base import Result
 from .model import Model, read_only, warn_unconverged
@@ -112,7 +113,7 @@ class RegularizationPath(Result):
     @property
     def degrees_of_freedom(self) -> Floats:
         """The effective degrees of freedom at each point, intercept apart."""
-        return np.array(self._with_freedom(np.inf).paths[0].degrees_of_freedom)
+        return np.array(self._with_freedom().paths[0].degrees_of_freedom)
 
     def predict(self, X: Any, kind: str = "mean", offset: Any = None) -> np.ndarray:
         """Return (n, K) predictions. The arguments are those of `Model.predict`."""
@@ -139,14 +140,12 @@ class RegularizationPath(Result):
         if above and record.alphas[above - 1] == alpha:
             return self._model(record, above - 1)
         if not interpolate:
-            walk = require(self._source, "an alpha off the grid").walk(self.l1_ratio)
-            return self._solved(solve_at(walk, record, alpha))
+            return self._solved(solve_at(self._walk("an alpha off the grid"), record, alpha))
         if above in (0, len(record.alphas)):
             raise ValueError(f"alpha={alpha:g} lies outside the grid, so it cannot be interpolated")
         upper, lower = self._model(record, above - 1), self._model(record, above)
-        blend = upper._blend(
-            lower, (upper.alpha - alpha) / (upper.alpha - lower.alpha), "interpolated"
-        )
+        share = (upper.alpha - alpha) / (upper.alpha - lower.alpha)
+        blend = upper._blend(lower, share, "interpolated")
         return replace(blend, alpha=alpha, kkt_residual=np.nan, converged=False)
 
     @parallel.serial_blas()
@@ -165,8 +164,8 @@ class RegularizationPath(Result):
         rule : {"aic", "bic", "ebic"}
             The grid point with the least `criterion`.
         n_features : int
-            A model of this size: the best fit in the first stretch of the grid that has it, or a
-            point between two of the grid if that skips the size.
+            A model of this size: the best fit in the first stretch of the grid that has it, or
+            else a point solved between those of the grid, or past its end.
         l1_norm : float
             The model that spends this budget, measured as the penalty measures it.
         gamma : float
@@ -182,21 +181,13 @@ class RegularizationPath(Result):
         if rule is not None:
             return self._model(record, int(self.criterion(rule, gamma=gamma).argmin()))
         if n_features is not None:
-            matches = record.n_active == options.count(n_features, "n_features", 0)
-            if matches.any():
-                first = int(matches.argmax())
-                return self._model(
-                    record, first + int(np.append(matches[first:], False).argmin()) - 1
-                )
-            if n_features > record.n_active.max():
-                raise ValueError(
-                    f"no point has {n_features} features: the most is {record.n_active.max()}; "
-                    "choose fewer, or fit a longer path with a lower alpha_min_ratio"
-                )
-        walk = require(self._source, "a model between the grid's points").walk(self.l1_ratio)
-        if n_features is not None:
-            return self._solved(with_size(walk, record, n_features))
+            size = options.count(n_features, "n_features", 0)
+            if (point := point_with_size(record, size)) is not None:
+                return self._model(record, point)
+            walk = self._walk(f"a model of {size:,} features, which the grid lacks,")
+            return self._solved(with_size(walk, record, size))
         budget = options.number(l1_norm, "l1_norm")
+        walk = self._walk("a model of a given L1 norm")
         return self._solved(with_norm(walk, record, self.study.description, budget))
 
     def criterion(self, rule: str, *, gamma: float = 0.5) -> Floats:
@@ -221,10 +212,9 @@ class RegularizationPath(Result):
     @parallel.serial_blas()
     def _events(self) -> list[Event]:
         name = self.study.description.name
+        source = require(self._source, "events()")
         with Progress(len(self.alphas), None) as progress:
-            found = find_events(
-                *require(self._source, "events()"), self.l1_ratio, self._record.alphas, progress
-            )
+            found = find_events(*source, self.l1_ratio, self._record.alphas, progress)
         return [
             Event(float(alpha), name(j), "enter" if enters else "leave")
             for alpha, j, enters in found
@@ -238,8 +228,11 @@ class RegularizationPath(Result):
     def _model(self, record: PathRecord, point: int) -> Model:
         return Model._of(record, point, self.study.description, self._source)
 
+    def _walk(self, purpose: str) -> Walk:
+        return require(self._source, purpose).walk(self.l1_ratio)
+
     def _solved(self, record: PathRecord) -> Model:
-        warn_unconverged(record.alphas[~record.converged].tolist())
+        warn_unconverged([record], depth=2)
         return self._model(record, 0)
 
     def __len__(self) -> int:

@@ -8,7 +8,8 @@ from scipy import sparse
 from .. import memory, parallel
 from ..design.standardized import require_finite
 from ..families import FAMILIES
-from ..inputs.arrays import as_finite
+from ..inputs.arrays import as_offset
+from ..inputs.columns import listing
 from ..inputs.data import read_rows
 from ..records import Description, Floats
 from ..solver.paths import linear_predictors
@@ -24,25 +25,21 @@ def predict(
     offset: Any,
 ) -> np.ndarray:
     """Return an (n, K) array of means, linear predictors or classes."""
-    kinds = ["mean", "linear"] + ["class"] * (description.classes is not None)
+    kinds = ("mean", "linear") if description.classes is None else ("mean", "linear", "class")
     if kind not in kinds:
-        raise ValueError(
-            f"for family={description.family!r}, kind must be in {kinds}, not {kind!r}"
-        )
+        offered = f"one of {listing(kinds)} for family={description.family!r}"
+        raise ValueError(f"kind must be {offered}, not {kind!r}")
     if description.has_offset and offset is None:
         raise ValueError("the fit had an offset, so give one for these rows too (0 for none)")
     matrix = read_rows(X, description)
     n = matrix.shape[0]
-    memory.require(
-        24 * n * len(intercepts),
-        f"{n:,} × {len(intercepts):,} predictions",
-        "predict fewer rows at a time",
-    )
+    what = f"an array of {n:,} × {len(intercepts):,} predictions"
+    memory.require(24 * n * len(intercepts), what, "predict fewer rows at a time")
     with np.errstate(all="ignore"):
         require_finite(matrix, matrix.correlate(np.full((1, n), 1 / n)), description.given_names)
     linear = linear_predictors(matrix, np.arange(n), coefs, intercepts)
     if offset is not None:
-        linear += as_finite(np.full(n, offset) if np.isscalar(offset) else offset, "offset", n)
+        linear += as_offset(offset, n)
     if description.classes is not None and kind == "class":
         return description.classes[(linear.T > 0).astype(np.intp)]
     return linear.T if kind == "linear" else FAMILIES[description.family].mean(linear.T)

@@ -8,7 +8,7 @@ from .. import parallel
 from ..inputs.data import read_data, read_rows
 from ..inputs.tables import is_table
 from ..progress import Progress
-from ..records import Description, Study
+from ..records import Study
 from ..solver.paths import solve_at
 from ..solver.problem import MAX_ITER, Problem, Settings, prepare
 from ..solver.walk import Walk
@@ -39,7 +39,7 @@ def require(source: Source | None, purpose: str) -> Source:
 @parallel.serial_blas()
 def reattach(study: Study, X: Any, y: Any, sample_weight: Any, offset: Any) -> Source:
     """Prepare the data again, and check that they are the ones that the study was fitted to."""
-    known: Description = study.description
+    known = study.description
     if is_table(X):
         X = read_rows(X, known).array
     data, _ = read_data(
@@ -55,21 +55,29 @@ def reattach(study: Study, X: Any, y: Any, sample_weight: Any, offset: Any) -> S
         offset=offset,
         feature_names=known.given_names,
     )
-    record, settings = study.paths[0], Settings(known.tol, MAX_ITER)
+    settings = Settings(known.tol, MAX_ITER)
     source = Source(prepare(data, 1, settings)[0], settings)
-    if np.allclose(source.problem.design.sds, known.feature_sds, rtol=1e-8, atol=0):
-        again = solve_at(source.walk(record.l1_ratio), record, record.alphas[-1])
-        slack = max(known.tol, 1e-8) * 100
-        fits = abs(again.objectives[0] - record.objectives[-1]) <= slack * record.objectives[0]
-        reach = abs(record.sparse_coefs[[-1]]) @ (
-            abs(source.problem.design.means) + known.feature_sds
+    if not _reproduces(source, study):
+        raise ValueError(
+            "these are not the data that were fitted; give the same X and y, "
+            "and the same sample_weight and offset if the fit had them"
         )
-        near = abs(again.intercepts[0] - record.intercepts[-1]) <= slack * (
-            reach[0] + abs(record.intercepts[-1])
-        )
-        if (fits and near) or not record.converged[-1]:
-            return source
-    raise ValueError(
-        "these are not the data that were fitted; give the same X and y, "
-        "and the same sample_weight and offset if the fit had them"
+    return source
+
+
+def _reproduces(source: Source, study: Study) -> bool:
+    """Tell whether the columns have the same spread, and the last certified point is as it was."""
+    design, sds, record = source.problem.design, study.description.feature_sds, study.paths[0]
+    if design.sds.shape != sds.shape or not np.allclose(design.sds, sds, rtol=1e-8, atol=0):
+        return False
+    if not record.converged.any():
+        return True
+    point = int(np.flatnonzero(record.converged)[-1])
+    again = solve_at(source.walk(record.l1_ratio), record, record.alphas[point])
+    slack = 10 * max(study.description.tol, 1e-8)
+    features, coefs = record.active(point)
+    reach = abs(coefs) @ (abs(design.means) + sds)[features] + abs(record.intercepts[point])
+    return bool(
+        abs(again.objectives[0] - record.objectives[point]) <= slack * record.objectives[0]
+        and abs(again.intercepts[0] - record.intercepts[point]) <= 10 * slack * reach
     )

@@ -9,12 +9,15 @@ from tokenize import TokenError
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from .. import memory
 from ..atomic import replacing
 from ..families import FAMILIES
-from ..records import Column, Curve, Description, PathRecord, Study
+from ..records import Column, Columns, Curve, Description, PathRecord, Study
+
+Arrays = Mapping[str, np.ndarray]
 
 FORMAT = "enet_path"
 VERSION = 1
@@ -28,7 +31,7 @@ _SETTINGS = {
     "tol": float,
 }
 _PER_FEATURE = "feature_sds", "penalty_factor", "lower", "upper"
-_PER_POINT = {
+_PER_POINT: dict[str, DTypeLike] = {
     "alphas": float,
     "intercepts": float,
     "objectives": float,
@@ -40,6 +43,7 @@ _PER_POINT = {
     "degrees_of_freedom": float,
 }
 _OPTIONAL = "lower", "upper", "degrees_of_freedom"
+_CSR = "data", "indices", "indptr"
 _CURVE = "fold_losses", "mean_loss", "standard_error"
 _DAMAGE = (
     *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError),
@@ -54,7 +58,7 @@ def write(study: Study, file: str | os.PathLike[str]) -> None:
     header |= {name: getattr(known, name) for name in _SETTINGS}
     header |= {
         "feature_names": known.given_names,
-        "columns": known.columns,
+        "columns": None if known.columns is None else list(known.columns),
         "target": known.target,
         "l1_ratios": [record.l1_ratio for record in study.paths],
         "metric": study.curves[0].metric if study.curves else None,
@@ -63,9 +67,7 @@ def write(study: Study, file: str | os.PathLike[str]) -> None:
     arrays |= {name: getattr(known, name) for name in (*_PER_FEATURE, "classes")}
     for number, record in enumerate(study.paths):
         parts = {name: getattr(record, name) for name in ("alpha_max", *_PER_POINT)}
-        parts |= {
-            name: getattr(record.sparse_coefs, name) for name in ("data", "indices", "indptr")
-        }
+        parts |= {name: getattr(record.sparse_coefs, name) for name in _CSR}
         parts |= {name: getattr(study.curves[number], name) for name in _CURVE if study.curves}
         arrays |= {f"{number}/{name}": array for name, array in parts.items()}
     present: dict[str, Any] = {name: array for name, array in arrays.items() if array is not None}
@@ -77,9 +79,9 @@ def read(file: str | os.PathLike[str]) -> Study:
     """Read a study, checking all that later code relies on."""
     with open(file, "rb") as stream:
         try:
+            size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
+            memory.require(2 * size, f"reading {file}")
             with np.lib.npyio.NpzFile(stream, allow_pickle=False) as arrays:
-                size = sum(member.file_size for member in arrays.zip.infolist())
-                memory.require(2 * size, f"reading {file}")
                 header = json.loads(arrays["header"].tobytes())
                 if header["format"] != FORMAT:
                     raise ValueError("its header names another format")
@@ -88,15 +90,67 @@ def read(file: str | os.PathLike[str]) -> Study:
         except memory.TooLargeError:
             raise
         except (*_DAMAGE, MemoryError) as error:
-            raise ValueError(
-                f"{file} is damaged, or is not a saved enet_path result ({error})"
-            ) from None
+            message = f"{file} is damaged, or is not a saved enet_path result ({error})"
+            raise ValueError(message) from None
     raise ValueError(f"{file} has format version {header['version']}; upgrade enet_path to read it")
 
 
-def _array(
-    arrays: Mapping[str, np.ndarray], name: str, shape: tuple[int, ...], dtype: type = float
-) -> Any:
+def _study(header: dict[str, Any], arrays: Arrays) -> Study:
+    kind, ratios, description = header["kind"], header["l1_ratios"], _description(header, arrays)
+    _check(kind in ("path", "sweep", "cv"), "kind")
+    _check(len(set(ratios)) == len(ratios) >= 1 and all(0 <= r <= 1 for r in ratios), "l1_ratios")
+    _check(kind != "path" or len(ratios) == 1, "l1_ratios")
+    paths = [_path(arrays, i, float(r), description.n_features) for i, r in enumerate(ratios)]
+    numbers = range(len(paths) if kind == "cv" else 0)
+    curves = [_curve(arrays, i, str(header["metric"]), len(paths[i].alphas)) for i in numbers]
+    return Study(kind, description, tuple(paths), tuple(curves))
+
+
+def _description(header: dict[str, Any], arrays: Arrays) -> Description:
+    p = len(arrays["feature_sds"])
+    names, columns, target = header["feature_names"], header["columns"], header["target"]
+    if names is not None:
+        names = tuple(map(str, names))
+    if columns is not None:
+        columns = Columns.of(Column(str(a), b, tuple(map(str, c))) for a, b, c in columns)
+    known = Description(
+        **{name: kind(header[name]) for name, kind in _SETTINGS.items()},
+        **{name: _array(arrays, name, (p,)) for name in _PER_FEATURE},
+        given_names=names,
+        columns=columns,
+        target=None if target is None else str(target),
+        classes=arrays["classes"].reshape(2) if header["family"] == "binomial" else None,
+    )
+    _check(known.family in FAMILIES, "family")
+    _check(known.n_samples > 0, "n_samples")
+    _check(p > 0 and np.isfinite(known.feature_sds).all(), "feature_sds")
+    _check(names is None or len(names) == p, "feature_names")
+    _check(columns is None or columns.starts[-1] == p, "columns")
+    return known
+
+
+def _path(arrays: Arrays, number: int, l1_ratio: float, p: int) -> PathRecord:
+    count = len(arrays[f"{number}/alphas"])
+    points = {k: _array(arrays, f"{number}/{k}", (count,), t) for k, t in _PER_POINT.items()}
+    parts = tuple(arrays[f"{number}/{name}"] for name in _CSR)
+    coefs = sparse.csr_array(parts, shape=(count, p), dtype=float)
+    coefs.check_format(full_check=True)
+    _check(coefs.has_canonical_format and np.isfinite(coefs.data).all(), "coefficients")
+    alphas = points["alphas"]
+    _check(np.isfinite(alphas).all() and alphas[-1] >= 0 and (np.diff(alphas) <= 0).all(), "alphas")
+    _check(np.isfinite(points["intercepts"]).all(), "intercepts")
+    alpha_max = float(_array(arrays, f"{number}/alpha_max", ()))
+    return PathRecord(l1_ratio, alpha_max, sparse_coefs=coefs, **points)
+
+
+def _curve(arrays: Arrays, number: int, metric: str, count: int) -> Curve:
+    shapes = (len(arrays[f"{number}/fold_losses"]), count), (count,), (count,)
+    losses = [_array(arrays, f"{number}/{k}", s) for k, s in zip(_CURVE, shapes, strict=True)]
+    _check(all(np.isfinite(each).all() for each in losses), "losses")
+    return Curve(metric, *losses)
+
+
+def _array(arrays: Arrays, name: str, shape: tuple[int, ...], dtype: DTypeLike = float) -> Any:
     if name not in arrays and name.endswith(_OPTIONAL):
         return None
     array = arrays[name].astype(dtype, casting="same_kind", copy=False)
@@ -105,36 +159,6 @@ def _array(
     return array
 
 
-def _study(header: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Study:
-    p = len(arrays["feature_sds"])
-    names, columns = header["feature_names"], header["columns"]
-    description = Description(
-        **{name: kind(header[name]) for name, kind in _SETTINGS.items()},
-        **{name: _array(arrays, name, (p,)) for name in _PER_FEATURE},
-        given_names=None if names is None else tuple(map(str, names)),
-        columns=None if columns is None else tuple(Column(a, b, tuple(c)) for a, b, c in columns),
-        target=header["target"],
-        classes=arrays["classes"].reshape(2) if header["family"] == "binomial" else None,
-    )
-    kind, ratios = header["kind"], header["l1_ratios"]
-    if kind not in ("path", "sweep", "cv") or description.family not in FAMILIES or not ratios:
-        raise ValueError("its header is not understood")
-    if names is not None and len(names) != p:
-        raise ValueError("the number of names is not the number of features")
-
-    paths, curves = [], []
-    for number, l1_ratio in enumerate(ratios):
-        count = len(arrays[f"{number}/alphas"])
-        points = {k: _array(arrays, f"{number}/{k}", (count,), t) for k, t in _PER_POINT.items()}
-        parts = tuple(arrays[f"{number}/{name}"] for name in ("data", "indices", "indptr"))
-        coefs = sparse.csr_array(parts, shape=(count, p), dtype=float)
-        coefs.check_format(full_check=True)
-        alpha_max = float(_array(arrays, f"{number}/alpha_max", ()))
-        paths.append(PathRecord(float(l1_ratio), alpha_max, sparse_coefs=coefs, **points))
-        if kind == "cv":
-            shapes = (len(arrays[f"{number}/fold_losses"]), count), (count,), (count,)
-            losses = (
-                _array(arrays, f"{number}/{k}", s) for k, s in zip(_CURVE, shapes, strict=True)
-            )
-            curves.append(Curve(str(header["metric"]), *losses))
-    return Study(kind, description, tuple(paths), tuple(curves))
+def _check(sound: object, name: str) -> None:
+    if not sound:
+        raise ValueError(f"invalid {name}")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..effects import largest, peaks
 from ..inputs.tables import describe_encoding
 from ..records import Description, Floats, Indices, PathRecord, Study
 
@@ -16,25 +17,38 @@ def penalty_name(l1_ratio: float) -> str:
     return {1.0: "lasso", 0.0: "ridge"}.get(l1_ratio, f"l1_ratio = {l1_ratio:g}")
 
 
-def _table(
-    header: Sequence[str], rows: Sequence[Sequence[str]], text_column: int = -1
-) -> list[str]:
-    """Align numbers to the right, and one column of text to the left."""
+def modelled_class(description: Description) -> list[str]:
+    """Say in a line which class the probabilities are of, if there are classes."""
+    if not description.class_names:
+        return []
+    other, modelled = description.class_names
+    return [f"Models the probability of {modelled!r} against {other!r}"]
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = -1) -> list[str]:
+    """Align numbers to the right, and one column to the left."""
     lines = [header, *rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    aligns = [">"] * len(header)
-    aligns[text_column] = "<"
-    return [
-        "  "
-        + "  ".join(f"{c:{a}{w}}" for c, a, w in zip(line, aligns, widths, strict=True)).rstrip()
-        for line in lines
-    ]
+    formats = [f">{max(map(len, column))}" for column in zip(*lines, strict=True)]
+    formats[left] = formats[left].replace(">", "<")
+    return ["  " + "  ".join(map(format, line, formats)).rstrip() for line in lines]
+
+
+def _printable(text: str) -> str:
+    """Keep the user's text from moving the terminal's cursor."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def _name(description: Description, feature: int) -> str:
-    """Return a name that is short and cannot move the terminal's cursor."""
-    name = "".join(c if c.isprintable() else repr(c)[1:-1] for c in description.name(feature))
+    name = _printable(description.name(feature))
     return name if len(name) <= 32 else name[:31] + "…"
+
+
+def _with_error(value: float, error: float) -> str:
+    """Write an error to two digits, and the value to the same place."""
+    if not 1e-6 <= error <= abs(value) < 1e9:
+        return f"{value:.4g} ± {error:.2g}"
+    decimals = max(0, 1 - int(np.floor(np.log10(error))))
+    return f"{value:,.{decimals}f} ± {error:,.{decimals}f}"
 
 
 def _fit_name(description: Description) -> str:
@@ -45,44 +59,28 @@ def _heading(title: str, study: Study) -> list[str]:
     known = study.description
     target = f" for {known.target!r}" if known.target else ""
     family = "" if known.family == "gaussian" else f", {known.family}"
-    lines = [f"{title}{target}{family}: {known.n_samples:,} rows × {known.n_features:,} features"]
-    if known.classes is not None:
-        lines.append(
-            "Models the probability of {1!r} against {0!r}".format(*known.classes.tolist())
-        )
-    lines += describe_encoding(known.columns) if known.columns else []
+    shape = f"{known.n_samples:,} rows × {known.n_features:,} features"
+    encoding = map(_printable, describe_encoding(known.columns)) if known.columns else ()
     converged = np.concatenate([record.converged for record in study.paths])
     if converged.all():
-        worst = max(record.kkt_residuals.max() for record in study.paths)
-        verdict = f"All {len(converged):,} points certified optimal (tol {known.tol:g}; largest residual {worst:.1e})"
+        points = f"All {len(converged):,} points" if len(converged) > 1 else "One point,"
+        verdict = f"{points} certified optimal (tol {known.tol:g})"
     else:
         verdict = f"{np.sum(~converged):,} of {len(converged):,} points DID NOT CONVERGE"
-    return [*lines, verdict, ""]
-
-
-def _largest(description: Description, columns: Indices, values: Floats, count: int) -> Indices:
-    """Return the places of the largest effects per standard deviation."""
-    return np.argsort(-np.abs(values) * description.feature_sds[columns], kind="stable")[:count]
+    return [f"{title}{target}{family}: {shape}", *modelled_class(known), *encoding, verdict, ""]
 
 
 def _point(record: PathRecord, point: int) -> list[str]:
-    fit = (
-        max(record.deviance_ratios[point], 0)
-        if record.deviance_ratios[point] > -1e-9
-        else record.deviance_ratios[point]
-    )
-    return [f"{record.alphas[point]:.4g}", f"{record.n_active[point]:,}", f"{fit:.3f}"]
+    fit = record.deviance_ratios[point]
+    return [f"{record.alphas[point]:.4g}", f"{record.n_active[point]:,}", f"{fit:z.3f}"]
 
 
 def path(study: Study) -> str:
     """Summarise one path by a few of its points."""
-    known, record = study.description, study.paths[0]
-    coefs, rows = record.sparse_coefs, []
+    known, record, rows = study.description, study.paths[0], []
     for point in np.unique(np.linspace(0, len(record.alphas) - 1, _ROWS).round().astype(int)):
-        span = slice(*coefs.indptr[point : point + 2])
-        columns = coefs.indices[span]
-        largest = columns[_largest(known, columns, coefs.data[span], 3)]
-        rows.append([*_point(record, point), ", ".join(_name(known, j) for j in largest)])
+        leaders = largest([peaks(record, known.feature_sds, [point])], 3)
+        rows.append([*_point(record, point), ", ".join(_name(known, j) for j in leaders)])
     title = f"Regularization path ({penalty_name(record.l1_ratio)})"
     header = ["alpha", "features", _fit_name(known), "largest effects"]
     return "\n".join(_heading(title, study) + _table(header, rows))
@@ -97,18 +95,16 @@ def sweep(study: Study) -> str:
 
 def cross_validation(study: Study) -> str:
     """Summarise each ratio by its least loss and its one-standard-error choice."""
-    rows = []
+    overall, rows = {"min": study.minimum, "1se": study.one_standard_error}, []
     for number, (record, curve) in enumerate(zip(study.paths, study.curves, strict=True)):
-        chosen = {"min": study.minimum, "1se": study.one_standard_error}
-        own = {"min": (number, curve.minimum), "1se": (number, curve.one_standard_error)}
-        if chosen["1se"][0] == number:
-            own["1se"] = chosen["1se"]
-        for rule, place in own.items():
-            loss = f"{curve.mean_loss[place[1]]:.5g} ± {curve.standard_error[place[1]]:.2g}"
-            note = f"{rule}  ← chosen" if place == chosen[rule] and len(study.paths) > 1 else rule
-            rows.append([f"{record.l1_ratio:g}", *_point(record, place[1])[:2], loss, note])
+        for rule, own in ("min", curve.minimum), ("1se", curve.one_standard_error):
+            wins = len(study.paths) > 1 and overall[rule][0] == number
+            point = overall[rule][1] if wins else own
+            loss = _with_error(curve.mean_loss[point], curve.standard_error[point])
+            note = f"{rule}  ← over all ratios" if wins else rule
+            rows.append([f"{record.l1_ratio:g}", *_point(record, point)[:2], loss, note])
     curve = study.curves[0]
-    header = ["l1_ratio", "alpha", "features", curve.metric, "rule"]
+    header = ["l1_ratio", "alpha", "features", _printable(curve.metric), "rule"]
     title = f"{len(curve.fold_losses)}-fold cross-validation"
     return "\n".join(_heading(title, study) + _table(header, rows))
 
@@ -118,12 +114,11 @@ def coefficients(
 ) -> list[str]:
     """Tabulate the largest coefficients."""
     rows = [["(intercept)", f"{intercept:.6g}", ""]] if description.fit_intercept else []
-    for place in _largest(description, columns, values, _COEFFICIENTS):
-        j, value = columns[place], values[place]
-        rows.append(
-            [_name(description, j), f"{value:.6g}", f"{value * description.feature_sds[j]:.4g}"]
-        )
-    rest = len(columns) - _COEFFICIENTS
-    return _table(["feature", "coefficient", "per SD"], rows, 0) + [f"  … and {rest:,} more"] * (
-        rest > 0
+    effects = values * description.feature_sds[columns]
+    for k in np.argsort(-np.abs(effects), kind="stable")[:_COEFFICIENTS]:
+        rows.append([_name(description, columns[k]), f"{values[k]:.6g}", f"{effects[k]:.4g}"])
+    lines, rest = (
+        _table(["feature", "coefficient", "per SD"], rows, 0),
+        len(columns) - _COEFFICIENTS,
     )
+    return [*lines, f"  … and {rest:,} more"] if rest > 0 else lines

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from ..design.blocks import PRODUCT_COST
+from ..design.blocks import PRODUCT_COST, Block
+from ..effects import penalty_sums
 from ..progress import Progress
 from ..records import Description, Floats, PathRecord
 from ..solver.paths import used_columns
@@ -28,53 +29,52 @@ def degrees_of_freedom(
 
     That is tr[H (H + λ₂F)⁻¹] for the loss's Hessian H and the factors F: for the lasso, H's rank.
     """
-    design, penalty = problem.design, problem.data.penalty
     columns, coefs = used_columns(record.sparse_coefs)
     freedom = np.zeros(len(coefs))
     if not len(columns):
         return freedom
-    walk = Walk(restricted(problem, columns), 0.0, settings, progress)
-    working = walk.working
+    design, penalty = problem.design, problem.data.penalty
+    working = Walk(restricted(problem, columns), 0.0, settings, progress).working
     coefs = coefs[:, np.searchsorted(columns, working.columns)]
-    columns = working.columns
+    columns, factors, norms = working.columns, working.limits.factors, working.limits.norms
     movable = (coefs != 0) & (coefs > penalty.lower[columns]) & (coefs < penalty.upper[columns])
+    strengths = record.alphas * (1 - record.l1_ratio)
+
+    if problem.is_quadratic and movable.all() and factors.all() and strengths.all():
+        # As in plain ridge, one set of eigenvalues then serves every alpha.
+        values = np.linalg.eigvalsh(smaller_square(working.block, 1 / factors))
+        values = values[values > 1e-13 * values[-1]]
+        return (values / (values + strengths[:, None])).sum(axis=1)
+
     for point, free in enumerate(map(np.flatnonzero, movable)):
         progress.advance(1)
         if not len(free):
             continue
-        block, scale = working.block.take(free), 1.0
+        block, curvature = working.block.take(free), 1.0
         if not problem.is_quadratic:
-            linear = working.block.times(coefs[[point]] * design.scale[columns]) / design.roots
-            linear += (
-                problem.offset + record.intercepts[point] + coefs[point] @ design.center[columns]
-            )
-            curvature = problem.data.family.derivatives(
-                problem.y, design.weights, linear
-            ).curvature[0]
-            scale = curvature @ design.weights
-            block = block.reweighted(np.sqrt(curvature), design.unit * np.sqrt(curvature / scale))[
-                0
-            ]
-        ridge = record.alphas[point] * (1 - record.l1_ratio) * working.limits.factors[free]
-        slightest = 1e-10 * scale * working.limits.norms[free] ** 2
-        square = smaller_square(block, 1 / np.maximum(ridge, slightest))
-        square[np.diag_indices_from(square)] += 1
-        inverse_root = lapack.dtrtri(
-            lapack.dpotrf(square.T, overwrite_a=True)[0], overwrite_c=True
-        )[0]
-        freedom[point] = len(square) - np.square(inverse_root).sum()
+            centred = working.block.times(coefs[[point]] * design.scale[columns]) / design.roots
+            level = record.intercepts[point] + coefs[point] @ design.center[columns]
+            block, curvature = _curved(problem, block, centred + level + problem.offset)
+        # A trace of ridge makes dependent columns count once.
+        slightest = 1e-10 * curvature * norms[free] ** 2
+        freedom[point] = _hat_trace(block, np.maximum(strengths[point] * factors[free], slightest))
     return np.round(freedom) if record.l1_ratio == 1 else freedom
 
 
-def l1_norms(description: Description, record: PathRecord) -> Floats:
-    """Return each point's L1 norm as the penalty measures it: scaled, and with its factors."""
-    return _norms(description, record, 1)
+def _curved(problem: Problem, block: Block, linear: Floats) -> tuple[Block, float]:
+    """Weight the rows by the loss's curvature at a linear predictor. Also return its mean."""
+    design = problem.design
+    curvature = problem.data.family.derivatives(problem.y, design.weights, linear).curvature[0]
+    mean = float(curvature @ design.weights)
+    return block.reweighted(np.sqrt(curvature), design.unit * np.sqrt(curvature / mean))[0], mean
 
 
-def _norms(description: Description, record: PathRecord, power: int) -> Floats:
-    factors = np.where(np.isfinite(description.penalty_factor), description.penalty_factor, 0)
-    scales = description.feature_sds if description.standardize else 1.0
-    return abs(record.sparse_coefs).power(power) @ (factors * scales**power)
+def _hat_trace(block: Block, ridge: Floats) -> float:
+    """Return tr[S (S + I)⁻¹], which is the order of S less the trace of (S + I)⁻¹."""
+    square = smaller_square(block, 1 / ridge)
+    square[np.diag_indices_from(square)] += 1
+    root = lapack.dpotrf(square.T, overwrite_a=True)[0]
+    return len(square) - float(np.square(lapack.dtrtri(root, overwrite_c=True)[0]).sum())
 
 
 def criterion(
@@ -87,12 +87,13 @@ def criterion(
     models that use over half the rows' freedom are ruled out with inf.
     """
     n, r = description.n_samples, record.l1_ratio
-    p = max(1, np.count_nonzero(np.isfinite(description.penalty_factor)))
+    candidates = np.isfinite(description.penalty_factor) & (description.feature_sds > 0)
+    p = max(1, int(candidates.sum()))
     if description.family == "gaussian":
         misfit = n * np.log(np.maximum(1 - record.deviance_ratios, 1e-15))
     else:
-        norms = r * _norms(description, record, 1) + (1 - r) / 2 * _norms(description, record, 2)
-        misfit = 2 * n * (record.objectives - record.alphas * norms)
+        l1, l2 = (penalty_sums(description, record, power) for power in (1, 2))
+        misfit = 2 * n * (record.objectives - record.alphas * (r * l1 + (1 - r) / 2 * l2))
     price = {"aic": 2.0, "bic": np.log(n), "ebic": np.log(n) + 2 * gamma * np.log(p)}[name]
     if 2 * p <= n:
         return misfit + price * freedom

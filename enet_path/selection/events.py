@@ -75,7 +75,7 @@ def _violators(walk: Walk, knots: list[Points]) -> np.ndarray:
         points = Points(*map(np.concatenate, zip(*knots, strict=True)))
         correlations = working.correlate(working.assess(points).residuals)
         strengths = entry_strengths(walk.problem.data.penalty, correlations)
-        found = (strengths > points.alphas[:, None] * walk.l1_ratio * (1 + PROBE**2)).any(axis=0)
+        found |= (strengths > points.alphas[:, None] * walk.l1_ratio * (1 + PROBE**2)).any(axis=0)
         found[working.columns] = False
     knots.clear()
     return found
@@ -84,9 +84,8 @@ def _violators(walk: Walk, knots: list[Points]) -> np.ndarray:
 def _trace(walk: Walk, top: float, end: float) -> Iterator[tuple[float, _Sample, _Sample]]:
     """Yield each event's alpha, with the samples just before and just after it."""
     working = walk.working
-    empty = Points(
-        np.array([top]), np.zeros((1, working.block.size)), np.array([working.intercept])
-    )
+    zeros = np.zeros((1, working.block.size))
+    empty = Points(np.array([top]), zeros, np.array([working.intercept]))
     before, here = None, _sample(walk, top, empty)
     while here.alpha > end:
         root = _next_zero(before, here) if before else here.alpha * (1 - PROBE)
@@ -112,9 +111,8 @@ def _next_zero(before: _Sample, here: _Sample) -> float:
     # An inactive copy of an active column has no slack all along.
     noise = 1e-3 * RESOLUTION * here.alpha * (here.signs == 0)
     steps = here.slacks[falls > noise] / falls[falls > noise] * (before.alpha - here.alpha)
-    return here.alpha - float(
-        np.clip(steps.min(initial=np.inf), -PROBE * here.alpha, STRIDE * here.alpha)
-    )
+    step = np.clip(steps.min(initial=np.inf), -PROBE * here.alpha, STRIDE * here.alpha)
+    return here.alpha - float(step)
 
 
 def _sample(walk: Walk, alpha: float, near: Points) -> _Sample:
@@ -125,10 +123,9 @@ def _sample(walk: Walk, alpha: float, near: Points) -> _Sample:
         if rounds[0] < 30:  # A long solve may have been cut short to change its form.
             break
     coef, pull = near.coefs[0], working.block.correlate(working.assess(near).residuals)[0]
-    pull = np.maximum(
-        np.where(limits.upper > 0, pull, -np.inf), np.where(limits.lower < 0, -pull, -np.inf)
-    )
-    slacks = np.where(coef == 0, alpha * r * limits.factors - pull, np.abs(coef))
+    up = np.where(limits.upper > 0, pull, -np.inf)
+    down = np.where(limits.lower < 0, -pull, -np.inf)
+    slacks = np.where(coef == 0, alpha * r * limits.factors - np.maximum(up, down), np.abs(coef))
     # Without a threshold or a bound at zero, passing through zero is no event.
     sticky = (r * limits.factors > 0) | (limits.lower == 0) | (limits.upper == 0)
     return _Sample(alpha, near, np.sign(coef) * sticky, slacks * sticky)

@@ -1,12 +1,13 @@
 """Turn the ways of giving folds into pairs of training and test rows."""
 
+from collections.abc import Sized
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..inputs import options
-from ..inputs.arrays import as_column
+from ..inputs.arrays import as_labels
 from ..inputs.data import require_variation
 from ..records import Indices
 from ..solver.problem import Data
@@ -35,9 +36,7 @@ def make_folds(
             f"folds must be a count, fold ids, a splitter or index pairs, not {folds!r}"
         )
     else:
-        items = folds if hasattr(folds, "shape") else list(folds)
-        paired = len(items) and not np.isscalar(next(iter(items))) and len(next(iter(items))) == 2
-        pairs = list(items) if paired else _from_ids(_codes(items, "folds", n))
+        pairs = _from_iterable(folds, n)
 
     made = []
     for number, pair in enumerate(pairs, 1):
@@ -58,12 +57,16 @@ def make_folds(
 
 
 def _codes(values: Any, argument: str, n: int) -> Indices:
-    column = as_column(values, argument, n)[0]
-    if (missing := column != column).any():
-        raise ValueError(f"{argument} has NaN at row {missing.argmax()}; give every row a value")
-    return np.unique(column.astype(str) if column.dtype == object else column, return_inverse=True)[
-        1
-    ]
+    return np.unique(as_labels(values, argument, n), return_inverse=True)[1]
+
+
+def _from_iterable(folds: Any, n: int) -> list[Any]:
+    """Tell pairs of rows from a fold id for each row."""
+    items = folds if hasattr(folds, "shape") else list(folds)
+    first = next(iter(items), None)
+    if isinstance(first, Sized) and not isinstance(first, str) and len(first) == 2:
+        return list(items)
+    return _from_ids(_codes(items, "folds", n))
 
 
 def _from_ids(ids: Indices) -> list[tuple[Indices, Indices]]:
@@ -74,9 +77,8 @@ def _rows(rows: Any, n: int) -> Indices:
     rows = np.asarray(rows)
     if rows.dtype == bool and rows.shape == (n,):
         return np.flatnonzero(rows)
-    if rows.size and (
-        rows.ndim != 1 or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= n
-    ):
+    whole = rows.ndim == 1 and rows.dtype.kind in "iu"
+    if rows.size and not (whole and rows.min() >= 0 and rows.max() < n):
         raise ValueError(f"folds must hold pairs of arrays of row numbers, from 0 to {n - 1}")
     return np.sort(rows.astype(np.intp))
 
@@ -103,6 +105,7 @@ def _deal(
         ids[units[np.argsort(strata[units], kind="stable")]] = np.arange(len(units)) % count
         return ids
 
+    # The largest group first, each to the fold that has least of its classes so far.
     shares = np.zeros((groups.max() + 1, len(sizes)))
     np.add.at(shares, (groups[rows], strata[rows]), 1 / sizes[strata[rows]])
     loads, homes = np.zeros((count, len(sizes))), np.zeros(len(shares), np.intp)

@@ -1,29 +1,66 @@
-"""Find the model of a given size or L1 norm between the points of a grid."""
+"""Find the model of a given size or L1 norm, between the points of a grid or beyond its end."""
 
 from functools import cache
 
 import numpy as np
 
+from ..effects import penalty_sums
 from ..records import Description, PathRecord
-from ..solver.paths import solve_at
+from ..solver.paths import solve_at, start_from
 from ..solver.walk import Walk
-from .criteria import l1_norms
+
+RESOLUTION = 1e-7  # Features whose alphas of entry are relatively closer than this enter together.
+NEGLIGIBLE = 1e-9  # An alpha this far below the first entry's is as good as zero.
+
+
+def point_with_size(record: PathRecord, size: int) -> int | None:
+    """Return the last point of the grid's first stretch with `size` non-zeros, if there is one."""
+    matches = record.n_active == size
+    if not matches.any():
+        return None
+    first = int(matches.argmax())
+    return first + int(np.append(matches[first:], False).argmin()) - 1
 
 
 def with_size(walk: Walk, record: PathRecord, size: int) -> PathRecord:
-    """Bisect the first step of the grid that jumps over `size` non-zero coefficients."""
+    """Bisect the first step of the path that jumps over `size` non-zero coefficients."""
+    record, most = _extended(walk, record, size)
+    if most < size:
+        raise ValueError(f"no model has {size:,} features: the most is {most:,}; choose fewer")
+    if (point := point_with_size(record, size)) is not None:
+        return solve_at(walk, record, record.alphas[point])
     point = int(np.argmax(record.n_active > size))
     strong, weak = record.alphas[point - 1] if point else record.alpha_max, record.alphas[point]
-    alpha, sizes = strong, {True: record.n_active[point]}
-    while np.inf > strong > weak * (1 + 1e-7) and strong > 1e-12 * record.alphas[0]:
+    alpha, fewer, more = strong, None, record.n_active[point]
+    while np.inf > strong > max(weak * (1 + RESOLUTION), NEGLIGIBLE * walk.null.strength):
         found = solve_at(walk, record, alpha)
-        if found.n_active[0] == size:
+        if (count := found.n_active[0]) == size:
             return found
-        sizes[bool(found.n_active[0] > size)] = found.n_active[0]
-        strong, weak = (strong, alpha) if found.n_active[0] > size else (alpha, weak)
+        if count > size:
+            weak, more = alpha, count
+        else:
+            strong, fewer = alpha, count
         alpha = (strong + weak) / 2
-    reason = f"jumps from {sizes[False]} to" if False in sizes else "starts with"
-    raise ValueError(f"no model has exactly {size} features: the path {reason} {sizes[True]}")
+    reason = "starts with" if fewer is None else f"jumps from {fewer:,} to"
+    raise ValueError(f"no model has exactly {size:,} features: the path {reason} {more:,}")
+
+
+def _extended(walk: Walk, record: PathRecord, size: int) -> tuple[PathRecord, int]:
+    """Follow the path past its end until it reaches `size`, or can grow no more.
+
+    Return the last stretch that was solved, and the most features that were seen.
+    """
+    most, strength = int(record.n_active.max()), walk.null.strength
+    limit = len(walk.problem.usable)
+    if record.l1_ratio == 1:
+        limit = min(limit, len(walk.problem.y))
+    if size > limit:
+        return record, max(limit, most)
+    while most < size and record.alphas[-1] > NEGLIGIBLE * strength > 0:
+        last = min(record.alphas[-1], record.alpha_max)
+        record = walk.run(last * 0.8 ** np.arange(4), start_from(record, -1))
+        most = max(most, int(record.n_active.max()))
+    return record, most
 
 
 def with_norm(
@@ -35,19 +72,18 @@ def with_norm(
     solved = cache(lambda alpha: solve_at(walk, record, alpha))
 
     def overspend(alpha: float) -> float:
-        return float(l1_norms(description, solved(alpha))[0]) - budget
+        return float(penalty_sums(description, solved(alpha))[0]) - budget
 
-    within = np.count_nonzero(l1_norms(description, record) <= budget)
-    strong = record.alphas[max(within - 1, 0)]
-    weak = record.alphas[min(within, len(record.alphas) - 1)]
     if budget == 0 and record.l1_ratio == 0:
         raise ValueError("no ridge model has an L1 norm of 0; give a positive l1_norm")
     if budget == 0:
         return solved(record.alpha_max)
+    within = int(np.count_nonzero(penalty_sums(description, record) <= budget))
+    strong, weak = record.alphas.take([within - 1, within], mode="clip")
     while overspend(strong) > 0:
         weak, strong = strong, 10 * strong or walk.null.strength
     while overspend(weak) < 0:
         if weak == 0:
             return solved(0.0)
-        strong, weak = weak, weak / 10 if weak > 1e-9 * walk.null.strength else 0.0
+        strong, weak = weak, weak / 10 if weak > NEGLIGIBLE * walk.null.strength > 0 else 0.0
     return solved(brentq(overspend, weak, strong, xtol=1e-300, rtol=1e-10))

@@ -78,9 +78,9 @@ def validate(
     if limited:  # The full data decide where each grid ends.
         records = fit_paths(problems[0], plan, progress)
         grids = {record.l1_ratio: record.alphas for record in records}
-        for record in records:
-            tracks[record.l1_ratio][0].keep(record)
-            progress.total -= (plan.n_points - len(record.alphas)) * len(folds)
+        for path in records:
+            tracks[path.l1_ratio][0].keep(path)
+            progress.total -= (plan.n_points - len(path.alphas)) * len(folds)
     else:
         grids = {r: plan.grid(Walk(problems[0], r, plan.settings, progress)) for r in plan.ratios}
 
@@ -91,14 +91,14 @@ def validate(
         tasks = [
             partial(track.advance, grids[l1_ratio], plan, metric, progress)
             for l1_ratio in sorted(grids)
-            for track in tracks[l1_ratio][limited:]
+            for track in tracks[l1_ratio]
+            if track.fold or not limited
         ]
         run_sharing(tasks, data.matrix, plan.n_threads, progress)
         for l1_ratio in grids:
             curves[l1_ratio] = _curve(metric, [t.losses for t in tracks[l1_ratio][1:]], sizes)
         grids = {
-            l1_ratio: grid[-1]
-            * (grid[-1] / grid[-2]) ** np.arange(1, min(EXTENSION, len(grid) // 2 + 1) + 1)
+            l1_ratio: _continuation(grid)
             for l1_ratio, grid in grids.items()
             if extendable and extension < MAX_EXTENSIONS and _is_improving(curves[l1_ratio])
         }
@@ -120,6 +120,12 @@ def _curve(metric: Metric, fold_losses: list[Floats], sizes: Floats) -> Curve:
     mean = shares @ losses
     spread = shares @ (losses - mean) ** 2 / max(len(losses) - 1, 1)
     return Curve(metric.label, losses, mean, np.sqrt(spread))
+
+
+def _continuation(grid: Floats) -> Floats:
+    """Return the next alphas of a log-spaced grid: fewer if it is coarse."""
+    count = min(EXTENSION, len(grid) // 2 + 1)
+    return grid[-1] * (grid[-1] / grid[-2]) ** np.arange(1, count + 1)
 
 
 def _is_improving(curve: Curve) -> bool:

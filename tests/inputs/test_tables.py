@@ -36,7 +36,10 @@ def test_every_kind_of_column(table):
     matrix, names, columns = encode_table(table(MIXED))
     assert names == ("age", "site=a", "site=b", "ok", "*")
     assert_array_equal(matrix, [[30, 0, 1, 1, 0.5], [41, 1, 0, 0, 1], [52, 0, 1, 1, 2]])
-    assert columns[:2] == (Column("age", "numeric"), Column("site", "categorical", ("a", "b")))
+    assert tuple(columns)[:2] == (
+        Column("age", "numeric"),
+        Column("site", "categorical", ("a", "b")),
+    )
     assert describe_encoding(columns) == [
         "One 0/1 feature per level: site (2)",
         "True as 1 and false as 0: ok",

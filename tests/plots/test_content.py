@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from enet_path.plots import KINDS, draw
-from enet_path.records import Column
+from enet_path.records import Column, Columns
 
 
 def drawn(ax, gid):
@@ -106,7 +106,7 @@ def test_highlight_takes_names_positions_and_categories(make_study):
     study = make_study(
         [3, 2, 1, 0],
         given_names=("age", "site=a", "site=b", "noise"),
-        columns=(Column("site", "categorical", ("a", "b")),),
+        columns=Columns(("age", "site", "noise"), {1: Column("site", "categorical", ("a", "b"))}),
     )
     assert list(curves(draw(study, highlight="age").axes[0])) == ["age"]
     named = curves(draw(study, highlight=[3, "site", "noise"]).axes[0])
