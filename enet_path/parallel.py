@@ -19,6 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+WORTHWHILE = 3e-4  # Seconds of work that repay waking a thread.
 
 
 class _Process:
@@ -115,5 +116,5 @@ def split(length: int, parts: float) -> list[slice]:
 
 def shares(length: int, seconds: float) -> list[slice]:
     """Cut work of the given estimated duration into parts that are each worth a thread."""
-    worth = seconds / 3e-4
+    worth = seconds / WORTHWHILE
     return split(length, 1 if worth < 1 else 2 if worth < 30 else 2 * round(worth**0.5 / 4))

@@ -8,12 +8,16 @@ from scipy import sparse
 
 from .. import parallel
 from ..kernels.columns import DENSE, PACKET, SPARSE, Columns
+from ..kernels.passes import Compressed
 from ..records import Floats, Indices
-
-# Rough seconds for each multiply-add in a matrix product, and for each entry in a sweep.
-PRODUCT_COST = 2e-11
-DENSE_COST = 2e-10
-SPARSE_COST = 8e-10
+from .products import (
+    ENTRY_COST,
+    PRODUCT_COST,
+    combine_sparse,
+    correlate_sparse,
+    product,
+    self_product,
+)
 
 
 class Block(Protocol):
@@ -21,8 +25,9 @@ class Block(Protocol):
 
     size: int  # m
     length: int  # n
-    sweep_cost: float  # Seconds to read and add every column.
-    gram_cost: float  # Seconds for all of ZᵀZ.
+    read_cost: float  # Rough seconds to read every column,
+    sweep_cost: float  # to sweep them in lanes,
+    gram_cost: float  # and to form all of ZᵀZ.
 
     @property
     def columns(self) -> Columns:
@@ -53,35 +58,15 @@ class Block(Protocol):
         """Return Z diag(weights) Zᵀ."""
 
 
-def product(left: Floats, right: Floats) -> Floats:
-    """Return `left @ right`, on several threads if it is large."""
-    (height, depth), width = left.shape, right.shape[1]
-    seconds = depth * (height * width + 8 * (height + width)) * PRODUCT_COST
-    if len(parts := parallel.shares(max(height, width), seconds)) == 1:
-        return left @ right
-    result = np.empty((height, width))
-    if width >= height:
-        parallel.run(lambda part: np.matmul(left, right[:, part], out=result[:, part]), parts)
-    else:
-        parallel.run(lambda part: np.matmul(left[part], right, out=result[part]), parts)
-    return result
-
-
-def _self_product(table: Floats) -> Floats:
-    """Return `table @ table.T`, at half the cost of a general product."""
-    seconds = table.size * len(table) / 2 * PRODUCT_COST
-    parts = parallel.shares(table.shape[1], min(seconds, 5e-3) if table.shape[1] > 256 else 0)
-    first, *others = parallel.run(lambda part: table[:, part] @ table[:, part].T, parts)
-    return sum(others, first)
-
-
 class DenseBlock(Block):
     """Dense columns, stored as the rows of `table`."""
 
-    def __init__(self, table: Floats) -> None:
+    def __init__(self, table: Floats, room: Floats | None = None) -> None:
         self.table = table
+        self._room = table if room is None else room  # Begins with the table; the rest is free.
         self.size, self.length = table.shape
-        self.sweep_cost = table.size * DENSE_COST
+        self.read_cost = table.size * 1e-10
+        self.sweep_cost = table.size * 5e-10
         self.gram_cost = table.size * self.size / 2 * PRODUCT_COST
 
     @cached_property
@@ -96,7 +81,7 @@ class DenseBlock(Block):
 
     def fill_gram(self, start: int, gram: Floats) -> None:
         new = self.table[start:]
-        gram[start:, start:] = _self_product(new)
+        self_product(new, gram[start:, start:])
         if start:
             gram[start:, :start] = across = product(new, self.table[:start].T)
             gram[:start, start:] = across.T
@@ -105,7 +90,12 @@ class DenseBlock(Block):
         return residuals
 
     def joined(self, other: Self) -> Self:
-        return type(self)(np.vstack([self.table, other.table]))
+        size, room = self.size + other.size, self._room
+        if size > len(room):
+            room = np.empty((2 * size, self.length))
+            room[: self.size] = self.table
+        room[self.size : size], self._room = other.table, self.table
+        return type(self)(room[:size], room)
 
     def take(self, places: Indices) -> Self:
         return type(self)(self.table[places])
@@ -124,48 +114,60 @@ class DenseBlock(Block):
     def outer(self, weights: Floats) -> Floats:
         equal = weights.min() == weights.max()
         rows = self.table.T if equal else self.table.T * np.sqrt(weights)
-        return _self_product(rows) * (weights[0] if equal else 1)
+        return self_product(rows, np.empty((self.length, self.length))) * (
+            weights[0] if equal else 1
+        )
 
 
 class SparseBlock(Block):
-    """Sparse columns, stored as the rows of `table`, less `means` times the vector `unit`."""
+    """Sparse columns, padded to whole packets, less `means` times the vector `unit`."""
 
-    def __init__(self, table: sparse.csr_array, means: Floats, unit: Floats) -> None:
-        self.table, self.means, self.unit = table, means, unit
-        self.size, self.length = table.shape
-        self.sweep_cost = (table.nnz + 8 * self.size) * SPARSE_COST
-        self.gram_cost = (table.nnz**2 / self.length + self.size**2) * 5 * SPARSE_COST
+    def __init__(self, packed: Compressed, means: Floats, unit: Floats) -> None:
+        self.packed, self.means, self.unit = packed, means, unit
+        self.size, self.length = len(means), len(unit)
+        entries = len(packed.values)
+        self.read_cost = (entries + 8 * self.size) * ENTRY_COST / 2
+        self.sweep_cost = 3 * self.read_cost
+        self.gram_cost = (entries**2 / self.length + self.size**2) * 5 * ENTRY_COST
+
+    @classmethod
+    def of(cls, table: sparse.csr_array, unit: Floats) -> Self:
+        """Return the rows of `table`, none of them empty, as columns centred on `unit`."""
+        counts, starts = np.diff(table.indptr), np.zeros(table.shape[0] + 1, np.intp)
+        np.cumsum(-(-counts // PACKET) * PACKET, out=starts[1:])
+        places = np.arange(table.nnz) + np.repeat(starts[:-1] - table.indptr[:-1], counts)
+        values = np.zeros(starts[-1])
+        # Padding points at varied rows, so that the processor need not wait on any one of them.
+        rows = np.arange(len(values), dtype=np.uint32) % np.uint32(len(unit))
+        values[places], rows[places] = table.data, table.indices
+        return cls(Compressed(values, rows, starts.astype(np.uint64)), table @ unit, unit)
+
+    @cached_property
+    def _table(self) -> sparse.csr_array:
+        values, rows, starts = self.packed
+        parts = values, rows.view(np.int32), starts.astype(np.int64)
+        table = sparse.csr_array(parts, (self.size, self.length), copy=True)
+        table.eliminate_zeros()
+        return table
 
     @cached_property
     def columns(self) -> Columns:
-        table = self.table
-        counts = np.diff(table.indptr)
-        starts = np.zeros(self.size + 1, np.intp)
-        np.cumsum(-(-counts // PACKET), out=starts[1:])
-        places = np.arange(table.nnz) + np.repeat(PACKET * starts[:-1] - table.indptr[:-1], counts)
-        values = np.zeros(PACKET * starts[-1])
-        # Padding points at varied rows, so that the processor need not wait on any one of them.
-        rows = np.arange(len(values), dtype=np.uint32) & ((1 << self.length.bit_length() - 1) - 1)
-        values[places], rows[places] = table.data, table.indices
-        squares = np.add.reduceat(np.append(values**2, 0), PACKET * starts[:-1])
-        return Columns(
-            SPARSE,
-            np.maximum(squares - self.means**2, 1e-14 * squares),
-            values=values,
-            rows=rows,
-            starts=(PACKET * starts).astype(np.uint64),
-            means=self.means,
-            unit=self.unit,
-        )
+        values, rows, starts = self.packed
+        squares = np.add.reduceat(values**2, starts[:-1].astype(np.intp))
+        curvatures = np.maximum(squares - self.means**2, 1e-14 * squares)
+        table = np.empty((0, 0))
+        return Columns(SPARSE, curvatures, table, values, rows, starts, self.means, self.unit)
 
     def times(self, coefs: Floats) -> Floats:
-        return (self.table.T @ coefs.T).T - (coefs @ self.means)[:, None] * self.unit
+        vectors = combine_sparse(self.packed, coefs, self.length)
+        vectors -= (coefs @ self.means)[:, None] * self.unit
+        return vectors
 
     def correlate(self, vectors: Floats) -> Floats:
-        return (self.table @ vectors.T).T - (vectors @ self.unit)[:, None] * self.means
+        return correlate_sparse(self.packed, vectors) - (vectors @ self.unit)[:, None] * self.means
 
     def fill_gram(self, start: int, gram: Floats) -> None:
-        new = (self.table[start:] @ self.table.T).toarray()
+        new = (self._table[start:] @ self._table.T).toarray()
         new -= self.means[start:, None] * self.means
         gram[start:] = new
         gram[:start, start:] = new[:, :start].T
@@ -174,22 +176,20 @@ class SparseBlock(Block):
         return np.column_stack([residuals, residuals @ self.unit])
 
     def joined(self, other: Self) -> Self:
-        table = sparse.vstack([self.table, other.table], format="csr")
-        return type(self)(table, np.append(self.means, other.means), self.unit)
+        later = other.packed._replace(starts=other.packed.starts[1:] + self.packed.starts[-1])
+        packed = Compressed(*map(np.concatenate, zip(self.packed, later, strict=True)))
+        return type(self)(packed, np.append(self.means, other.means), self.unit)
 
     def take(self, places: Indices) -> Self:
-        return type(self)(self.table[places], self.means[places], self.unit)
+        return self.of(self._table[places], self.unit)
 
     def reweighted(self, roots: Floats, unit: Floats) -> tuple[Self, Floats]:
-        old = self.table
-        table = sparse.csr_array(
-            (old.data * roots[old.indices], old.indices, old.indptr), old.shape
-        )
-        means = table @ unit
-        return type(self)(table, means, unit), means - self.means * (self.unit * roots @ unit)
+        packed = self.packed._replace(values=self.packed.values * roots[self.packed.rows])
+        means = correlate_sparse(packed, unit[None])[0]
+        return type(self)(packed, means, unit), means - self.means * (self.unit * roots @ unit)
 
     def outer(self, weights: Floats) -> Floats:
-        outer = (self.table.T @ (self.table * weights[:, None])).toarray()
+        outer = (self._table.T @ (self._table * weights[:, None])).toarray()
         outer -= self.unit[:, None] * (self.unit @ outer)
         return outer - (outer @ self.unit)[:, None] * self.unit
 

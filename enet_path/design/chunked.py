@@ -1,6 +1,6 @@
 """X as a Dask array. Each chunk is worked on where it lies, and only small results travel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import parallel
 from ..records import Floats, Indices
-from .dense import DenseMatrix, Part, join_columns
+from .dense import DenseMatrix, Merge, Part, Work
 from .matrix import Product
 
 _FAN_IN = 8
@@ -23,7 +23,7 @@ def _on_chunk(method: str, chunk: np.ndarray, *arguments: Any) -> Any:
         return getattr(DenseMatrix(np.asarray(chunk)), method)(*arguments)
 
 
-def _merge_all(merge: Callable[[Part, Part], Part], *parts: Part) -> Part:
+def _merge_all(merge: Merge[Part], *parts: Part) -> Part:
     return reduce(merge, parts)
 
 
@@ -49,21 +49,10 @@ class ChunkedMatrix(DenseMatrix):
         within = [p._replace(columns=np.searchsorted(used, p.columns)) for p in products]
         return ChunkedMatrix(self.array[:, used]).multiply(within)
 
-    def by_tiles(
-        self,
-        work: Callable[[np.ndarray, Floats], Part],
-        merge: Callable[[Part, Part], Part],
-        side: Floats,
-    ) -> Part:
-        return join_columns(_down_stripes(self.array, "by_tiles", work, merge, side))
+    def by_tiles(self, work: Work[Floats], merge: Merge[Floats], side: Floats) -> Floats:
+        return np.concatenate(_down_stripes(self.array, "by_tiles", work, merge, side), axis=-1)
 
-    def by_rows(
-        self,
-        work: Callable[[np.ndarray, Floats], Part],
-        merge: Callable[[Part, Part], Part],
-        side: Floats,
-        height: int,
-    ) -> Part:
+    def by_rows(self, work: Work[Part], merge: Merge[Part], side: Floats, height: int) -> Part:
         rows = self.array.rechunk({0: "auto", 1: -1}) if self.array.numblocks[1] > 1 else self.array
         return _down_stripes(rows, "by_rows", work, merge, side, height)[0]
 

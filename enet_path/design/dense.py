@@ -10,9 +10,12 @@ import numpy as np
 from .. import parallel
 from ..records import Floats, Indices
 from .matrix import Matrix, Moments, Product
-from .moments import Scatter, finish_moments, merge_moments, merge_scatters, scatter
+from .moments import Scatter, merge_moments, merge_scatters, scatter, tile_moments
+from .products import product, thin_product
 
 Part = TypeVar("Part")
+Work = Callable[[np.ndarray, Floats], Part]
+Merge = Callable[[Part, Part], Part]
 
 TILE = 2**18  # Entries: a tile stays in cache while it is worked on.
 RUN = 1024  # The least entries read in a row, along the direction in which X is stored.
@@ -26,14 +29,8 @@ def _doubles(tile: np.ndarray) -> Floats:
     return tile.astype(np.float64)
 
 
-@np.errstate(all="ignore")  # NaN and infinity are reported later, by name.
-def _moments(tile: np.ndarray, side: Floats) -> Moments:
-    tile, weights = _doubles(tile), side[: len(side) // 2]
-    return finish_moments(weights, side @ tile, weights @ np.square(tile), lambda j: tile.T[j])
-
-
 def _correlate(tile: np.ndarray, vectors: Floats) -> Floats:
-    return vectors @ _doubles(tile)
+    return thin_product(vectors, _doubles(tile), np.empty((len(vectors), tile.shape[1])))
 
 
 def _take_rows(tile: np.ndarray, rows: Indices) -> np.ndarray:
@@ -52,7 +49,6 @@ def _scatters(tile: np.ndarray, side: Floats) -> dict[int, Scatter]:
     return {c: scatter(_take_rows(tile, i), y[i], weights[i]) for c, i in members.items()}
 
 
-@np.errstate(all="ignore")
 def _merge_cells(first: dict[int, Scatter], second: dict[int, Scatter]) -> dict[int, Scatter]:
     both = {cell: merge_scatters(first[cell], second[cell]) for cell in first if cell in second}
     return first | second | both
@@ -69,15 +65,6 @@ def _multiply(products: Sequence[Product], tile: np.ndarray, side: Floats) -> li
     return [pieces]
 
 
-def join_columns(parts: Sequence[Any]) -> Any:
-    """Put side by side the results, arrays or moments, for stripes of columns."""
-    if len(parts) == 1:
-        return parts[0]
-    if isinstance(parts[0], Moments):
-        return Moments(parts[0].totals, *map(np.hstack, list(zip(*parts, strict=True))[1:]))
-    return np.hstack(parts)
-
-
 class DenseMatrix(Matrix):
     """A NumPy array. Every pass is `work` on each tile, with `merge` joining results down X."""
 
@@ -85,15 +72,20 @@ class DenseMatrix(Matrix):
         self.array = array
         self.shape = array.shape
         self.stored = array.size
+        self._ready = isinstance(array, np.ndarray) and array.dtype == np.float64 and array.flags.forc
         while isinstance(array, np.ndarray):
             array = array.base
         self.in_memory = not isinstance(array, mmap.mmap)
 
     def moments(self, weights: Floats, probes: Floats) -> Moments:
-        merge = np.errstate(all="ignore")(merge_moments)
-        return self.by_tiles(_moments, merge, np.vstack([weights, probes]))
+        return Moments(
+            *self.by_tiles(tile_moments, merge_moments, np.vstack([weights, probes]))[:3]
+        )
 
     def correlate(self, vectors: Floats) -> Floats:
+        n, p = self.shape
+        if self._ready and n <= min(p, 4 * RUN):  # Tiles would only add work.
+            return product(vectors, self.array)
         return self.by_tiles(_correlate, np.add, vectors)
 
     def gather(self, columns: Indices) -> Floats:
@@ -120,47 +112,43 @@ class DenseMatrix(Matrix):
         height = max(TILE // p, min(4 * p, 2048), p // 2) * (int(cells.max()) + 1)
         return self.by_rows(_scatters, _merge_cells, np.array([y, weights, cells]), height)
 
-    def by_tiles(
-        self,
-        work: Callable[[np.ndarray, Floats], Part],
-        merge: Callable[[Part, Part], Part],
-        side: Floats,
-    ) -> Part:
-        """Reduce X to a result per column. `work` gets a tile, and its rows' columns of `side`."""
+    def by_tiles(self, work: Work[Floats], merge: Merge[Floats], side: Floats) -> Floats:
+        """Reduce X to an array whose last axis is its columns.
+
+        `work` gets a tile, and the columns of `side` that belong to the tile's rows.
+        """
         n, p = self.shape
         if n * p < 2 * TILE:
             return work(self.array, side)
         by_columns = self.array.strides[0] <= self.array.strides[1]
-        height = min(n, max(RUN if by_columns else TILE // RUN, TILE // p))
+        height = min(n, max(4 * RUN if by_columns else TILE // RUN, TILE // p))
         stripes = parallel.split(p, p * height / TILE)
-        return join_columns(self._reduce(work, merge, side, height, stripes))
+        result = np.empty((*work(self.array[:1, :1], side[:, :1]).shape[:-1], p))
 
-    def by_rows(
-        self,
-        work: Callable[[np.ndarray, Floats], Part],
-        merge: Callable[[Part, Part], Part],
-        side: Floats,
-        height: int,
-    ) -> Part:
+        def fill(columns: slice) -> None:
+            result[..., columns] = _down(self.array[:, columns], work, merge, side, height)
+
+        if len(stripes) >= TASKS or height == n:
+            parallel.run(fill, stripes)
+        else:  # The threads are better used within each stripe.
+            for columns in stripes:
+                fill(columns)
+        return result
+
+    def by_rows(self, work: Work[Part], merge: Merge[Part], side: Floats, height: int) -> Part:
         """Reduce X to one result, in tiles of full width."""
-        if self.shape[0] < 1.5 * height:
-            return work(self.array, side)
-        return self._reduce(work, merge, side, height, [slice(None)])[0]
+        return _down(self.array, work, merge, side, height)
 
-    def _reduce(
-        self,
-        work: Callable[[np.ndarray, Floats], Part],
-        merge: Callable[[Part, Part], Part],
-        side: Floats,
-        height: int,
-        stripes: list[slice],
-    ) -> list[Part]:
-        bands = parallel.split(self.shape[0], self.shape[0] / height)
-        groups = [bands[part] for part in parallel.split(len(bands), TASKS / len(stripes))]
 
-        def task(place: tuple[slice, list[slice]]) -> Part:
-            columns, group = place
-            return reduce(merge, (work(self.array[rows, columns], side[:, rows]) for rows in group))
+def _down(
+    array: np.ndarray, work: Work[Part], merge: Merge[Part], side: Floats, height: int
+) -> Part:
+    """Work on bands of rows, and merge the results in an order that no thread can change."""
+    if len(array) < 1.5 * height:
+        return work(array, side)
+    bands = parallel.split(len(array), len(array) / height)
 
-        parts = parallel.run(task, [(columns, group) for columns in stripes for group in groups])
-        return [reduce(merge, parts[stripe]) for stripe in parallel.split(len(parts), len(stripes))]
+    def task(group: slice) -> Part:
+        return reduce(merge, (work(array[rows], side[:, rows]) for rows in bands[group]))
+
+    return reduce(merge, parallel.run(task, parallel.split(len(bands), TASKS)))

@@ -15,8 +15,7 @@ Gathered = Floats | sparse.csr_array
 class Moments(NamedTuple):
     """Weighted column moments under F sets of weights, and plain products with F probes."""
 
-    totals: Floats  # (F, 1); the others are (F, p).
-    means: Floats
+    means: Floats  # Each is of shape (F, p).
     variances: Floats
     probed: Floats
 

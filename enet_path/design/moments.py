@@ -1,51 +1,38 @@
-"""Means, variances and scatter matrices that large means and constant columns cannot spoil."""
+"""Pooling the moments and scatter matrices of sets of rows, with no loss to large means."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ..records import Floats, Indices
-from .matrix import Moments
+from .. import parallel
+from ..kernels.passes import dense_moments
+from ..records import Floats
+from .products import self_product
 
-_CHUNK = 2**22
 
+def tile_moments(tile: np.ndarray, side: Floats) -> Floats:
+    """Return a tile's means, variances, probes and total weights, of shape (4, F, columns).
 
-def finish_moments(
-    weights: Floats, sums: Floats, squares: Floats, gather: Callable[[Indices], Floats]
-) -> Moments:
-    """Turn `[weights; probes] @ X` and `weights @ X²` into moments.
-
-    Where the short formula for the variance cancels, the column is measured again from one of its
-    own values.
+    `side` holds F sets of weights, and then F probes.
     """
-    sets = len(weights)
-    totals = weights.sum(axis=1, keepdims=True)
-    shares = 1 / np.maximum(totals, 1e-300)
-    means = sums[:sets] * shares
-    squares *= shares
-    variances = squares - means**2
-    doubtful = np.flatnonzero((variances < 1e-4 * squares).any(axis=0))
-    width = max(1, _CHUNK // weights.shape[1])
-    for start in range(0, len(doubtful), width):
-        columns = doubtful[start : start + width]
-        values = gather(columns)
-        for k, weight in enumerate(weights * shares):
-            anchors = values[:, weight.argmax()]
-            shifted = values - anchors[:, None]
-            shifts = shifted @ weight
-            means[k, columns] = anchors + shifts
-            variances[k, columns] = np.square(shifted, out=shifted) @ weight - shifts**2
-    return Moments(totals, means, variances, sums[sets:])
+    weights, probes = np.split(np.array(side, order="C"), 2)
+    moments = np.empty((4, len(weights), tile.shape[1]))
+    moments[3] = totals = weights.sum(axis=1, keepdims=True)
+    weights /= np.maximum(totals, 1e-300)
+    table = np.ascontiguousarray(tile.T, np.float64)
+    dense_moments(table, weights, probes, weights.argmax(axis=1), moments)
+    return moments
 
 
-def merge_moments(first: Moments, second: Moments) -> Moments:
+@np.errstate(all="ignore")  # NaN and infinity are reported later, by name.
+def merge_moments(first: Floats, second: Floats) -> Floats:
     """Pool the moments of two sets of rows."""
-    totals = first.totals + second.totals
-    share = second.totals / np.maximum(totals, 1e-300)
-    gap = second.means - first.means
-    variances = (1 - share) * (first.variances + share * gap**2) + share * second.variances
-    return Moments(totals, first.means + share * gap, variances, first.probed + second.probed)
+    totals = first[3] + second[3]
+    share = second[3] / np.maximum(totals, 1e-300)
+    gap = second[0] - first[0]
+    means = np.where(share < 1, first[0] + share * gap, second[0])
+    variances = (1 - share) * (first[1] + share * gap**2) + share * second[1]
+    return np.array([means, variances, first[2] + second[2], totals])
 
 
 class Scatter(NamedTuple):
@@ -54,20 +41,18 @@ class Scatter(NamedTuple):
     origin: Floats  # Ends in 0, which keeps the column of ones.
     products: Floats
 
-    def moved(self, origin: Floats) -> Floats:
-        """Return the products as measured from another point."""
-        gap = self.origin - origin
-        if not gap.any():
-            return self.products
-        half = self.products[-1] + self.products[-1, -1] / 2 * gap
-        return self.products + np.array([gap, half]).T @ np.array([half, gap])
 
-
+@np.errstate(all="ignore")
 def merge_scatters(first: Scatter, second: Scatter) -> Scatter:
     """Pool two sets of rows. Nothing is subtracted, so rows left out can leave no trace."""
     if first.products[-1, -1] < second.products[-1, -1] / 2:
         first, second = second, first
-    return Scatter(first.origin, first.products + second.moved(first.origin))
+    gap = second.origin - first.origin
+    half = second.products[-1] + second.products[-1, -1] / 2 * gap
+    products = np.array([gap, half]).T @ np.array([half, gap])
+    products += first.products
+    products += second.products
+    return Scatter(first.origin, products)
 
 
 def scatter(rows: np.ndarray, y: Floats, weights: Floats) -> Scatter:
@@ -77,11 +62,17 @@ def scatter(rows: np.ndarray, y: Floats, weights: Floats) -> Scatter:
     origin = np.zeros(p + 2)
     origin[:p], origin[p] = rows[heaviest], y[heaviest]
     shifted = np.empty((n, p + 2), order="C" if rows.strides[0] > rows.strides[1] else "F")
-    np.subtract(rows, origin[:p], out=shifted[:, :p])
     shifted[:, p], shifted[:, p + 1] = y - origin[p], 1.0
+
+    @np.errstate(all="ignore")
+    def shift(part: slice) -> None:
+        np.subtract(rows[:, part], origin[part], out=shifted[:, part])
+
+    parallel.run(shift, parallel.shares(p, n * p * 5e-10))
+    products = np.empty((p + 2, p + 2))
     if weights.min() < weights[heaviest]:
         shifted *= np.sqrt(weights)[:, None]
-        return Scatter(origin, shifted.T @ shifted)
-    products = shifted.T @ shifted
+        return Scatter(origin, self_product(shifted.T, products))
+    self_product(shifted.T, products)
     products *= weights[heaviest]
     return Scatter(origin, products)

@@ -5,9 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from ..kernels.passes import Compressed, sparse_moments
 from ..records import Floats, Indices
 from .matrix import Matrix, Moments, Product
-from .moments import finish_moments
+from .products import combine_sparse, correlate_sparse
+
+
+def compressed(columns: sparse.csr_array) -> Compressed:
+    """Return the rows of a CSR array in the kernels' form, sharing its memory where possible."""
+    rows = np.require(columns.indices, np.int32, "CW").view(np.uint32)
+    return Compressed(
+        np.require(columns.data, np.float64, "CW"), rows, columns.indptr.astype(np.uint64)
+    )
 
 
 class SparseMatrix(Matrix):
@@ -16,25 +25,26 @@ class SparseMatrix(Matrix):
     in_memory = True
 
     def __init__(self, array: sparse.csc_array) -> None:
-        self.array = array
-        self.shape = array.shape
-        self.stored = array.nnz
-        self._columns: sparse.csr_array = array.T
+        if max(array.shape) >= 2**31:
+            raise ValueError(f"X has shape {array.shape}; neither side may reach 2³¹")
+        self.array, self.shape, self.stored = array, array.shape, array.nnz
+        self._table: sparse.csr_array = array.T
+        self._columns = compressed(self._table)
 
-    @np.errstate(all="ignore")
     def moments(self, weights: Floats, probes: Floats) -> Moments:
-        columns = self._columns
-        squared = sparse.csr_array(
-            (columns.data**2, columns.indices, columns.indptr), columns.shape
-        )
-        sums, squares = self.correlate(np.vstack([weights, probes])), (squared @ weights.T).T
-        return finish_moments(weights, sums, squares, lambda j: columns[j].toarray())
+        moments = np.empty((len(weights), 3, self.shape[1]))
+        for weight, probe, out in zip(weights, probes, moments, strict=True):
+            sparse_moments(self._columns, weight, probe, np.count_nonzero(weight), out)
+        return Moments(*moments.swapaxes(0, 1))
 
     def correlate(self, vectors: Floats) -> Floats:
-        return np.ascontiguousarray((self._columns @ vectors.T).T)
+        return correlate_sparse(self._columns, vectors)
 
     def gather(self, columns: Indices) -> sparse.csr_array:
-        return self._columns[columns]
+        return self._table[columns]
 
     def multiply(self, products: Sequence[Product]) -> list[Floats]:
-        return [(self._columns[j][:, i].T @ coefs.T).T for i, j, coefs in products]
+        return [
+            combine_sparse(compressed(self._table[columns][:, rows]), coefs, len(rows))
+            for rows, columns, coefs in products
+        ]

@@ -62,7 +62,7 @@ class Design:
         self.reciprocals = self.usable / self.scale
 
     def correlate(self, residuals: Floats) -> Floats:
-        """Return `residuals @ Z`, in one pass over X."""
+        """Return `residuals @ Z` in one pass over X, still to be multiplied by `reciprocals`."""
         residuals = residuals - (residuals @ self.unit)[:, None] * self.unit
         if isinstance(self.rows, slice):
             vectors = residuals * self.roots
@@ -70,11 +70,11 @@ class Design:
             vectors = np.zeros((len(residuals), self.matrix.shape[0]))
             vectors[:, self.rows] = residuals * self.roots
         correlations = self.matrix.correlate(vectors)
-        correlations *= self.reciprocals
         if count := len(self.fragile):
             for part in parallel.split(count, count * len(self.roots) / 2**22):
                 columns = self.fragile[part]
-                correlations[:, columns] = self.gather(columns).correlate(residuals)
+                exact = self.gather(columns).correlate(residuals)
+                correlations[:, columns] = exact * self.scale[columns]
         return correlations
 
     def gather(self, columns: Indices) -> Block:
@@ -101,7 +101,7 @@ class Design:
             table = table - centers @ sparse.csr_array(np.ones((1, table.shape[1])))
         table.data *= self.roots[table.indices]
         table.data /= np.repeat(self.scale[columns], np.diff(table.indptr))
-        return SparseBlock(table, table @ self.unit, self.unit)
+        return SparseBlock.of(table, self.unit)
 
     def _standardize(self, table: Floats, columns: Indices) -> None:
         table -= self.center[columns, None]

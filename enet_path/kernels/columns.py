@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .jit import Floats, Indices, Table, Uint32s, Uint64s, inlined, kernel
+from .lanes import Number, Vector
 from .vectors import axpy, axpy4, clear, dot, dot4
 
 GRAM, DENSE, SPARSE = range(3)
@@ -40,15 +41,21 @@ class Columns(NamedTuple):
 
 
 @inlined
-def read(columns: Columns, j: int, state: Floats) -> float:
+def read(columns: Columns, j: int, state: Vector) -> Number:
     """Return column j's correlation with the residual that `state` stands for."""
     if columns.form == GRAM:
         return state[j]
+    a = b = c = d = 0.0  # With one sum, each addition would wait for the last.
     if columns.form == DENSE:
-        return dot(state, columns.table[j])
+        column, whole = columns.table[j], len(state) // 4
+        for k in range(whole):
+            a += column[4 * k] * state[4 * k]
+            b += column[4 * k + 1] * state[4 * k + 1]
+            c += column[4 * k + 2] * state[4 * k + 2]
+            d += column[4 * k + 3] * state[4 * k + 3]
+        return a + b + c + d + dot(state[4 * whole :], column[4 * whole :])
     values, rows = columns.values, columns.rows
     i, end = columns.starts[j], columns.starts[j + 1]
-    a = b = c = d = 0.0
     while i < end:
         a += values[i] * state[rows[i]]
         b += values[i + _1] * state[rows[i + _1]]
@@ -59,7 +66,7 @@ def read(columns: Columns, j: int, state: Floats) -> float:
 
 
 @inlined
-def add(columns: Columns, j: int, step: float, state: Floats) -> None:
+def add(columns: Columns, j: int, step: Number, state: Vector) -> None:
     """Add `step` times column j to the residual that `state` stands for."""
     if columns.form != SPARSE:
         axpy(step, columns.table[j], state)
@@ -102,7 +109,7 @@ def combine(columns: Columns, chosen: Indices, direction: Floats, image: Floats)
 
 
 @inlined
-def inner(columns: Columns, direction: Floats, image: Floats, state: Floats) -> float:
+def inner(columns: Columns, direction: Vector, image: Vector, state: Vector) -> Number:
     """Return the correlation of a whole combination, given with its image, with a state."""
     total = dot(direction if columns.form == GRAM else image, state)
     return total - 2 * image[-1] * state[-1] if columns.form == SPARSE else total

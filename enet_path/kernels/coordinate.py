@@ -1,9 +1,16 @@
-"""Coordinate descent: the soft-threshold update, and the optimality residual that stops it."""
+"""Coordinate descent: the soft-threshold update, and the optimality residual that stops it.
+
+These functions serve one point with floats, and eight points at once with lanes.
+"""
 
 from typing import NamedTuple
 
 from .columns import Columns, add, read
-from .jit import Floats, Indices, inlined, kernel
+from .jit import Floats, Indices, inlined
+from .lanes import Number, Vector, anywhere, larger, where
+
+ROUNDING = 2e-14  # The relative error to expect in a gradient summed in double precision.
+MARGIN = 0.9  # Solvers stop this far inside the tolerance, since the certificate recomputes all.
 
 
 class Limits(NamedTuple):
@@ -25,61 +32,80 @@ class Strength(NamedTuple):
 
 
 @inlined
-def soft_threshold(value: float, threshold: float) -> float:
+def soft_threshold(value: Number, threshold: Number) -> Number:
     """Shrink `value` towards zero by `threshold`."""
     return value - min(max(value, -threshold), threshold)
 
 
 @inlined
-def violation(limits: Limits, strength: Strength, j: int, coef: float, correlation: float) -> float:
-    """Return how steeply the objective falls along coordinate j: the optimality residual."""
-    l1 = strength.l1 * limits.factors[j]
-    pull = correlation - strength.l2 * limits.factors[j] * coef
-    rising = pull - (l1 if coef >= 0 else -l1)
-    falling = -pull - (l1 if coef <= 0 else -l1)
-    return max(max(rising * (coef < limits.upper[j]), falling * (coef > limits.lower[j])), 0.0)
-
-
-@inlined
-def allowance(limits: Limits, strength: Strength, j: int) -> float:
-    """Return the violation that column j is allowed."""
-    return max(strength.threshold, strength.rounding * limits.norms[j])
-
-
-@inlined
-def is_free(limits: Limits, j: int, coef: float) -> bool:
-    """Tell whether a coefficient is away from zero and from its bounds."""
-    return (coef != 0) & (coef > limits.lower[j]) & (coef < limits.upper[j])
-
-
-@inlined
-def penalty_slope(limits: Limits, strength: Strength, j: int, coef: float) -> float:
-    """Return the penalty's derivative at a free coefficient."""
-    return limits.factors[j] * (strength.l2 * coef + (strength.l1 if coef > 0 else -strength.l1))
-
-
-@kernel
 def sweep(
     columns: Columns,
     limits: Limits,
     strength: Strength,
     order: Indices,
-    coef: Floats,
-    state: Floats,
+    coef: Vector,
+    state: Vector,
 ) -> int:
     """Minimise along each coordinate in `order`. Return how many had been out of tolerance."""
     unsettled = 0
-    for j in order:
-        curvature = columns.curvatures[j]
-        stiffness = curvature + strength.l2 * limits.factors[j]
-        target = read(columns, j, state) + curvature * coef[j]
-        best = soft_threshold(target, strength.l1 * limits.factors[j]) * (1 / stiffness)
-        best = min(max(best, limits.lower[j]), limits.upper[j])
-        step = best - coef[j]
-        moved = abs(step) * stiffness > allowance(limits, strength, j)
+    for i in range(len(order)):
+        j = order[i]
+        curvature, factor, old = columns.curvatures[j], limits.factors[j], coef[j]
+        stiffness = curvature + strength.l2 * factor
+        target = read(columns, j, state) + curvature * old
+        new = soft_threshold(target, strength.l1 * factor) * (1 / stiffness)
+        new = min(max(new, limits.lower[j]), limits.upper[j])
+        moved = abs(new - old) * stiffness > allowance(limits, strength, j)
         # A zero within tolerance stays zero: this keeps rounding dust out of the active set.
-        if moved or (coef[j] != 0 and step != 0):
-            add(columns, j, -step, state)
-            coef[j] = best
-            unsettled += moved
+        coef[j] = new = where(moved | (old != 0), new, old)
+        if anywhere(new != old):
+            add(columns, j, old - new, state)
+        unsettled += anywhere(moved)
     return unsettled
+
+
+@inlined
+def violation(
+    limits: Limits, strength: Strength, j: int, coef: Number, correlation: Number
+) -> Number:
+    """Return how steeply the objective falls along coordinate j: the optimality residual."""
+    l1 = strength.l1 * limits.factors[j]
+    pull = correlation - strength.l2 * limits.factors[j] * coef
+    rising = (pull - where(coef < 0, -l1, l1)) * (coef < limits.upper[j])
+    falling = (where(coef > 0, l1, -l1) - pull) * (coef > limits.lower[j])
+    return abs(max(max(rising, falling), 0.0))
+
+
+@inlined
+def strength_at(
+    alpha: Number, l1_ratio: float, tol: Number, size: Number, limits: Limits, coef: Vector
+) -> Strength:
+    """Return a point's penalty and tolerance. `size` is that of the response.
+
+    Only penalised coefficients widen the tolerance, or a large unpenalised one would hide the
+    features that enter.
+    """
+    largest, total = 0.0, size
+    for j in range(len(coef)):
+        largest = larger(largest, abs(coef[j]) * (limits.factors[j] > 0))
+        total += abs(coef[j]) * limits.norms[j]
+    l1, l2 = alpha * l1_ratio, alpha * (1 - l1_ratio)
+    return Strength(l1, l2, tol * (l1 + l2 * largest), ROUNDING * total + 1e-300)
+
+
+@inlined
+def allowance(limits: Limits, strength: Strength, j: int) -> Number:
+    """Return the violation that column j is allowed."""
+    return max(strength.threshold, strength.rounding * limits.norms[j])
+
+
+@inlined
+def is_free(limits: Limits, j: int, coef: Number) -> Number:
+    """Tell whether a coefficient is away from zero and from its bounds."""
+    return (coef != 0) & (coef > limits.lower[j]) & (coef < limits.upper[j])
+
+
+@inlined
+def penalty_slope(limits: Limits, strength: Strength, j: int, coef: Number) -> Number:
+    """Return the penalty's derivative at a coefficient that is not zero."""
+    return limits.factors[j] * (strength.l2 * coef + where(coef > 0, strength.l1, -strength.l1))

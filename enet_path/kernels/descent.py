@@ -1,22 +1,24 @@
-"""The penalised least-squares solver: coordinate descent finds the support, and Newton finishes.
+"""Solve points in turn: coordinate descent finds the support, and a Newton step finishes."""
 
-A round sweeps the columns that should enter, and takes a Newton step on the free ones. Without a
-factor it sweeps them all a few times, and extrapolates. Either step goes through the line search.
-"""
-
-from .anderson import extrapolate
-from .certificate import Goal, strength_at
-from .columns import GRAM, Columns, combine, products
-from .coordinate import Limits, Strength, allowance, is_free, penalty_slope, sweep, violation
+from .certificate import Goal
+from .columns import GRAM, Columns, products
+from .coordinate import (
+    MARGIN,
+    Limits,
+    Strength,
+    allowance,
+    is_free,
+    penalty_slope,
+    strength_at,
+    sweep,
+    violation,
+)
 from .dual import dual_step, update_outer
 from .jit import Floats, Indices, Table, entry, kernel
-from .primal import follow_support, primal_step
+from .primal import follow_support, primal_step, wake
 from .search import search
-from .vectors import axpy, copy
-from .workspace import DEPTH, MEMBERS, Factor, Scratch
-
-# Stop a little inside the tolerance, since the certificate recomputes everything.
-MARGIN = 0.9
+from .vectors import copy
+from .workspace import MEMBERS, Factor, Scratch
 
 
 @kernel
@@ -33,7 +35,7 @@ def _survey(
     unsettled = 0
     for j in range(len(coef)):
         error = violation(limits, strength, j, coef[j], work.pulls[j])
-        work.keys[j] = error * (error > allowance(limits, strength, j))
+        work.keys[j] = error * (error > allowance(limits, strength, j)) * (1 - work.asleep[j])
         unsettled += work.keys[j] > 0
     return unsettled == 0
 
@@ -57,9 +59,12 @@ def _admit(
     columns: Columns, limits: Limits, strength: Strength, coef: Floats, state: Floats, work: Scratch
 ) -> int:
     """Sweep the fixed columns that should move, worst first. Return how many did."""
-    count = 0
+    count = waiting = 0
     for j in range(len(coef)):
-        if work.keys[j] * (not is_free(limits, j, coef[j])) > 0:
+        work.keys[j] *= not is_free(limits, j, coef[j])
+        waiting += work.keys[j] > 0
+    for j in range(len(coef) if waiting else 0):
+        if work.keys[j] > 0:
             work.order[count] = j
             count += 1
     _sort(work.order[:count], work.keys)
@@ -67,20 +72,44 @@ def _admit(
 
 
 @kernel
-def _sweep_on(
-    columns: Columns, limits: Limits, strength: Strength, coef: Floats, state: Floats, work: Scratch
-) -> int:
-    """Sweep the columns in play until they settle, at most DEPTH times. Return how many times."""
-    count = 0
+def _newton_step(
+    columns: Columns,
+    limits: Limits,
+    strength: Strength,
+    factor: Factor,
+    entered: int,
+    coef: Floats,
+    state: Floats,
+    work: Scratch,
+) -> bool:
+    """Set the direction and its image. Return False if the factor needs more work first."""
+    if columns.form == GRAM:
+        if not follow_support(factor, columns.table, limits, strength.l2, coef, work):
+            return False
+        copy(state, work.pulls)
+    else:
+        if not update_outer(factor, columns, limits, strength.l2, coef, work):
+            return False
+        if entered:
+            products(columns, factor.members[: factor.counts[MEMBERS]], state, work.pulls)
     for j in range(len(coef)):
-        work.order[count] = j
-        count += (coef[j] != 0) | (work.keys[j] > 0)
-    copy(coef, work.history[0])
-    for turn in range(1, DEPTH + 1):
-        if not sweep(columns, limits, strength, work.order[:count], coef, state):
-            return -turn
-        copy(coef, work.history[turn])
-    return count
+        work.pulls[j] -= penalty_slope(limits, strength, j, coef[j])
+    if columns.form == GRAM:
+        primal_step(factor, columns, limits, strength, entered, coef, state, work)
+    else:
+        dual_step(factor, columns, strength.l2, work)
+    return True
+
+
+@kernel
+def _follow_on(coefs: Table, states: Table, point: int, work: Scratch) -> None:
+    """Start a point at the one before it, heading the way that the path was going."""
+    for j in range(coefs.shape[1]):
+        coefs[point, j] = coefs[point - 1, j]
+        work.direction[j] = coefs[point - 1, j] - coefs[point - 2, j]
+    for i in range(states.shape[1]):
+        states[point, i] = states[point - 1, i]
+        work.image[i] = states[point - 2, i] - states[point - 1, i]
 
 
 @entry
@@ -94,67 +123,37 @@ def descend(
     rounds: Indices,
     point: int,
     chained: bool,
-    patience: int,
+    max_rounds: int,
     effort: int,
     work: Scratch,
 ) -> int:
     """Solve the points from `point` on, in place. Return the first that is not yet solved.
 
-    If `chained`, a point starts by extrapolating the two before it. The call returns early when a
-    point has taken `patience` rounds, or after `effort` rounds in all, and can then be repeated.
+    If `chained`, a point follows on from the two before it. The call returns early when a point
+    has taken `max_rounds`, after `effort` rounds in all, or if the factor needs more time or room.
+    It can then be repeated.
     """
-    direction, image = work.direction, work.image
     while point < len(coefs):
-        coef, state = coefs[point], states[point]
-        longest = 0.0
+        coef, state, longest = coefs[point], states[point], 0.0
         if chained and rounds[point] == 0:
-            copy(coefs[point - 1], coef)
-            copy(states[point - 1], state)
-            copy(coef, direction)
-            axpy(-1.0, coefs[point - 2], direction)
-            copy(states[point - 2], image)
-            axpy(-1.0, state, image)
+            _follow_on(coefs, states, point, work)
             longest = 1.2  # Longer steps would magnify the states' rounding errors.
+        alpha, tol, size = goal.alphas[point], MARGIN * goal.tols[point], goal.sizes[point]
         while True:
-            strength = strength_at(goal, point, limits, coef, MARGIN)
+            strength = strength_at(alpha, goal.l1_ratio, tol, MARGIN * size, limits, coef)
             if longest:
-                search(columns, limits, strength, direction, image, longest, coef, state, work.keys)
+                search(columns, limits, strength, longest, coef, state, work)
             if _survey(columns, limits, strength, coef, state, work):
-                break
-            if rounds[point] >= patience or effort <= 0:
+                if not wake(columns, coef, state, work):
+                    break
+                longest = 0.0
+                continue
+            if rounds[point] >= max_rounds:
                 return point
-            longest, taken = 1e3, 1
-            if not len(factor.matrix):
-                count = _sweep_on(columns, limits, strength, coef, state, work)
-                if count < 0:
-                    longest, taken = 0.0, -count
-                else:
-                    taken = DEPTH
-                    extrapolate(work.history, work.system, direction)
-                    combine(columns, work.order[:count], direction, image)
-            else:
-                entered = _admit(columns, limits, strength, coef, state, work)
-                primal = columns.form == GRAM
-                while not (
-                    follow_support(factor, columns.table, limits, strength.l2, coef, work)
-                    if primal
-                    else update_outer(factor, columns, limits, strength.l2, coef)
-                ):
-                    effort -= 1
-                    if effort <= 0:
-                        rounds[point] = max(rounds[point], 1)
-                        return point
-                if primal:
-                    copy(state, work.pulls)
-                elif entered:
-                    products(columns, factor.members[: factor.counts[MEMBERS]], state, work.pulls)
-                for j in range(len(coef)):
-                    work.pulls[j] -= penalty_slope(limits, strength, j, coef[j])
-                if primal:
-                    primal_step(factor, columns, limits, strength, entered, work)
-                else:
-                    dual_step(factor, columns, strength.l2, work)
-            rounds[point] += taken
-            effort -= taken
+            rounds[point] += 1
+            entered = _admit(columns, limits, strength, coef, state, work)
+            longest, effort = 1e3, effort - 1
+            if effort < 0 or not _newton_step(columns, limits, strength, factor, entered, coef, state, work):
+                return point
         point += 1
     return point

@@ -11,37 +11,38 @@ from .blas import LOWER, PLAIN, potrf, syrk
 from .columns import Columns, add, centre, combine, products
 from .coordinate import Limits, is_free
 from .jit import Floats, inlined, kernel
+from .lanes import where
 from .triangle import backward, forward
 from .vectors import clear, copy
 from .workspace import BLOCK, MEMBERS, Factor, Scratch
 
 
 @kernel
-def update_outer(factor: Factor, columns: Columns, limits: Limits, l2: float, coef: Floats) -> bool:
+def update_outer(factor: Factor, columns: Columns, limits: Limits, l2: float, coef: Floats, work: Scratch) -> bool:
     """Bring `outer` nearer to the free columns. Return whether it has reached them."""
     outer, spare, n = factor.outer, factor.spare, len(factor.outer)
-    reached = True
-    for sign in (1.0, -1.0):
-        count = size = 0
-        for j in range(len(coef)):
-            weight = 0.0
-            if is_free(limits, j, coef[j]):
-                factor.members[size] = j
-                size += 1
-                # An unpenalised column gets a ridge too slight to slow convergence.
-                slightest = 1e-7 * min(1.0, columns.curvatures[j] / l2)
-                weight = 1 / (limits.factors[j] if limits.factors[j] > 0 else slightest)
-            change = sign * (weight - factor.shifts[j])
-            if change > 0 and count < BLOCK:
-                clear(spare[count])
-                add(columns, j, math.sqrt(change), spare[count])
-                centre(columns, spare[count])
-                factor.shifts[j] = weight
-                count += 1
-        syrk((LOWER, PLAIN, n, count, sign, spare, spare.shape[1], 1.0, outer, n))
-        reached &= count < BLOCK
-        factor.counts[MEMBERS] = size
-    return reached
+    wanted, size, changes = work.keys, 0, 0
+    for j in range(len(coef)):
+        # An unpenalised column gets a ridge too slight to slow convergence.
+        slightest = 1e-7 * min(1.0, columns.curvatures[j] / l2)
+        wanted[j] = is_free(limits, j, coef[j]) / where(limits.factors[j] > 0, limits.factors[j], slightest)
+    for j in range(len(coef)):
+        factor.members[size], work.order[changes] = j, j
+        size += wanted[j] > 0
+        changes += wanted[j] != factor.shifts[j]
+    factor.counts[MEMBERS] = size
+    for first in range(0, min(changes, 8 * BLOCK), BLOCK):
+        for sign in (1.0, -1.0):
+            count = 0
+            for j in work.order[first : min(first + BLOCK, changes)]:
+                if sign * (wanted[j] - factor.shifts[j]) > 0:
+                    clear(spare[count])
+                    add(columns, j, math.sqrt(abs(wanted[j] - factor.shifts[j])), spare[count])
+                    centre(columns, spare[count])
+                    factor.shifts[j] = wanted[j]
+                    count += 1
+            syrk((LOWER, PLAIN, n, count, sign, spare, spare.shape[1], 1.0, outer, n))
+    return changes <= 8 * BLOCK
 
 
 @inlined

@@ -22,13 +22,17 @@ from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Array annotations carry Numba's type: contiguous, and writable.
+# Array annotations carry Numba's type: contiguous, and writable unless it may be the user's own.
 Floats = Annotated[NDArray[np.float64], types.float64[::1]]
 Table = Annotated[NDArray[np.float64], types.float64[:, ::1]]
+Stack = Annotated[NDArray[np.float64], types.float64[:, :, ::1]]
 Indices = Annotated[NDArray[np.intp], types.intp[::1]]
 Int32s = Annotated[NDArray[np.int32], types.int32[::1]]
 Uint32s = Annotated[NDArray[np.uint32], types.uint32[::1]]
 Uint64s = Annotated[NDArray[np.uint64], types.uint64[::1]]
+View = Annotated[NDArray[np.float64], types.float64[:, :]]
+GivenView = Annotated[NDArray[np.float64], types.Array(types.float64, 2, "A", readonly=True)]
+GivenTable = Annotated[NDArray[np.float64], types.Array(types.float64, 2, "C", readonly=True)]
 
 _SCALARS = {float: types.float64, int: types.intp, bool: types.boolean, type(None): types.none}
 _OPTIONS: dict[str, Any] = {

@@ -12,6 +12,8 @@ from .workspace import BLOCK, FACTORED, MEMBERS, WASTE, Factor, Scratch
 
 LOOSE = float(os.environ.get("LOOSE", 1e-2))
 AGE = int(os.environ.get("AGE", 25))
+WATCH = float(os.environ.get("WATCH", 0.96))
+FEW = int(os.environ.get("FEW", 2))
 FREE = int(os.environ.get("FREE", 1))
 
 
@@ -25,8 +27,13 @@ def follow_support(
         counts[FACTORED] = counts[WASTE] = 0
     while remove_fixed(factor, limits, coef, work.order) == BLOCK:
         pass
+    free = 0
     for j in range(len(coef)):
-        if (factor.shifts[j] == 0) & is_free(limits, j, coef[j]):
+        free += is_free(limits, j, coef[j])
+    if free > len(factor.matrix):
+        return False
+    for j in range(len(coef) if free > counts[MEMBERS] else 0):
+        if coef[j] != 0 and factor.shifts[j] == 0 and is_free(limits, j, coef[j]):
             factor.members[counts[MEMBERS]], factor.shifts[j] = j, TINY
             counts[MEMBERS] += 1
     if counts[FACTORED] == 0 < counts[MEMBERS]:
@@ -83,6 +90,7 @@ def solve_members(
             break
         factor.counts[WASTE] += turn >= FREE
     clear(work.direction)
+    clear(work.image)
     for i, j in enumerate(members):
         work.direction[j] = total[i]
         work.image[j] = work.pulls[j] - residual[i] - ridges[i] * total[i]
@@ -95,15 +103,55 @@ def primal_step(
     limits: Limits,
     strength: Strength,
     entered: int,
+    coef: Floats,
+    state: Floats,
     work: Scratch,
 ) -> None:
-    """Set the Newton step and its image. It is rough if many columns have just entered."""
-    solve_members(factor, limits, strength, LOOSE if entered > 2 else 0.0, work)
-    size, others = factor.counts[MEMBERS], 0
-    if 2 * size < len(work.direction):  # Read the fewer rows of the Gram matrix.
+    """Set the Newton step and its image. It is rough if many columns have just entered.
+
+    Reading the Gram matrix for the image is most of the cost. So if few columns are near the
+    threshold, the rest are put to sleep until the point seems solved.
+    """
+    solve_members(factor, limits, strength, LOOSE if entered > FEW else 0.0, work)
+    m, size, asleep = len(coef), factor.counts[MEMBERS], work.asleep
+    sleepers = dot(asleep, asleep)
+    if not sleepers and size > 40:
+        for j in range(m):
+            far = abs(state[j]) < WATCH * strength.l1 * limits.factors[j]
+            asleep[j] = far & (coef[j] == 0)
+        sleepers = dot(asleep, asleep)
+        if 3 * (m - size - sleepers) < min(size, m - size):
+            copy(coef, work.bedtime[0])
+            copy(state, work.bedtime[1])
+        else:
+            clear(asleep)
+            sleepers = 0.0
+    if not sleepers and 2 * size < m:
         combine(columns, factor.members[:size], work.direction, work.image)
         return
-    for j in range(len(work.direction)):
-        work.order[others] = j
-        others += factor.shifts[j] == 0
-    products(columns, work.order[:others], work.direction, work.image)
+    count = 0
+    for j in range(m):
+        work.order[count] = j
+        count += factor.shifts[j] + asleep[j] == 0
+    products(columns, work.order[:count], work.direction, work.image)
+
+
+@kernel
+def wake(columns: Columns, coef: Floats, state: Floats, work: Scratch) -> bool:
+    """Bring the sleeping columns' state up to date. Return whether there were any."""
+    m, asleep, moved = len(coef), work.asleep, work.direction
+    sleepers = dot(asleep, asleep)
+    if not sleepers:
+        return False
+    count, by_movers = 0, 2 * sleepers > m  # Read the fewer rows of the Gram matrix.
+    for j in range(m):
+        moved[j], work.order[count] = coef[j] - work.bedtime[0, j], j
+        count += moved[j] != 0 if by_movers else asleep[j] != 0
+    if by_movers:
+        combine(columns, work.order[:count], moved, work.image)
+    else:
+        products(columns, work.order[:count], moved, work.image)
+    for j in range(m):
+        state[j] = work.bedtime[1, j] - work.image[j] if asleep[j] else state[j]
+        asleep[j] = 0.0
+    return True

@@ -6,6 +6,7 @@ from .columns import Columns, add, inner, read
 from .coordinate import Limits, Strength, is_free, penalty_slope
 from .jit import Floats, inlined, kernel
 from .vectors import axpy
+from .workspace import Scratch
 
 
 @inlined
@@ -35,18 +36,17 @@ def search(
     columns: Columns,
     limits: Limits,
     strength: Strength,
-    direction: Floats,
-    image: Floats,
     longest: float,
     coef: Floats,
     state: Floats,
-    stops: Floats,
+    work: Scratch,
 ) -> None:
-    """Move along `direction` while the objective falls, at most `longest` times its length.
+    """Move along the direction while the objective falls, at most `longest` times its length.
 
     A coefficient that reaches zero or a bound stops there while the others go on, so the objective
     is quadratic between stops.
     """
+    direction, image, stops = work.direction, work.image, work.keys
     fall = inner(columns, direction, image, state)
     curvature = inner(columns, direction, image, image)
     for j in range(len(coef)):

@@ -1,12 +1,13 @@
 """Loops over plain vectors. Array expressions allocate, and slice assignment compiles slowly."""
 
-from .jit import Floats, inlined, kernel
+from .jit import Floats, inlined
+from .lanes import Number, Vector
 
 Four = tuple[float, float, float, float]
 
 
-@kernel
-def dot(left: Floats, right: Floats) -> float:
+@inlined
+def dot(left: Vector, right: Vector) -> Number:
     """Return the inner product over the length of `left`."""
     total = 0.0
     for i in range(len(left)):
@@ -14,8 +15,8 @@ def dot(left: Floats, right: Floats) -> float:
     return total
 
 
-@kernel
-def axpy(step: float, source: Floats, target: Floats) -> None:
+@inlined
+def axpy(step: Number, source: Vector, target: Vector) -> None:
     """Add `step` times `source` to `target`, over the length of `target`."""
     for i in range(len(target)):
         target[i] += step * source[i]
@@ -40,15 +41,15 @@ def axpy4(steps: Four, a: Floats, b: Floats, c: Floats, d: Floats, target: Float
         target[i] += steps[0] * a[i] + steps[1] * b[i] + steps[2] * c[i] + steps[3] * d[i]
 
 
-@kernel
-def copy(source: Floats, target: Floats) -> None:
+@inlined
+def copy(source: Vector, target: Vector) -> None:
     """Copy over the length of `target`."""
     for i in range(len(target)):
         target[i] = source[i]
 
 
-@kernel
-def clear(target: Floats) -> None:
+@inlined
+def clear(target: Vector) -> None:
     """Set a vector to zero."""
     for i in range(len(target)):
         target[i] = 0.0

@@ -7,7 +7,6 @@ import numpy as np
 from .jit import Floats, Indices, Int32s, Table
 
 BLOCK = 48  # Columns join and leave a factor this many at a time.
-DEPTH = 6  # Sweeps between extrapolations.
 
 MEMBERS, FACTORED, WASTE = range(3)
 
@@ -38,19 +37,18 @@ class Factor(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Buffers that hold nothing from one round to the next."""
+    """Buffers for one batch of points."""
 
     direction: Floats
     image: Floats  # The change in the state, per unit step along `direction`.
     pulls: Floats  # The negative gradient.
     keys: Floats
-    history: Table
-    system: Table
     order: Indices
+    asleep: Floats  # 1 for a column whose state is not being kept up to date; see `primal.py`.
+    bedtime: Table  # The coefficients and the state when they fell asleep.
 
     @classmethod
     def sized(cls, n_columns: int, state_length: int) -> "Scratch":
         """Allocate the buffers."""
-        rows = np.zeros((DEPTH + 4, n_columns))
-        system, order = np.empty((DEPTH, DEPTH + 1)), np.empty(n_columns + 1, np.intp)
-        return cls(rows[0], np.zeros(state_length), rows[1], rows[2], rows[3:], system, order)
+        rows, order = np.zeros((6, n_columns)), np.empty(n_columns + 1, np.intp)
+        return cls(rows[0], np.zeros(state_length), rows[1], rows[2], order, rows[3], rows[4:])

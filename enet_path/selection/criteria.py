@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from ..design.blocks import PRODUCT_COST, Block
+from ..design.blocks import Block
+from ..design.products import PRODUCT_COST
 from ..effects import penalty_sums
 from ..progress import Progress
 from ..records import Description, Floats, PathRecord

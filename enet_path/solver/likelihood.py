@@ -13,8 +13,8 @@ from ..families import Derivatives
 from ..kernels.certificate import Goal, certify
 from ..progress import Progress
 from ..records import Floats, Indices
-from .least_squares import select
 from .problem import Problem, Settings
+from .sweeps import reach, select
 from .working_set import Fit, Points, WorkingSet
 
 SPAN = 1.6  # The largest ratio between alphas that are solved together.
@@ -41,8 +41,8 @@ class Likelihood(WorkingSet):
         self.intercept = 0.0
         if design.fit_intercept:
             self.intercept = problem.data.family.guess(y, design.weights, offset)
-        reach = 1 + abs(self.intercept) + (design.weights @ offset**2) ** 0.5
-        self.size = float((design.weights @ y**2) ** 0.5 * reach)
+        span = 1 + abs(self.intercept) + (design.weights @ offset**2) ** 0.5
+        self.size = float((design.weights @ y**2) ** 0.5 * span)
         null = Points(np.zeros(1), np.empty((1, 0)), np.array([self.intercept]))
         if offset.any():
             null = self._minimise(null, self.goal(null.alphas, 1.0), null)[0]
@@ -56,7 +56,7 @@ class Likelihood(WorkingSet):
             last = trail.take(np.ones(len(group), np.intp))._replace(alphas=group)
             guess = self._extrapolate(trail, group)
             points, rounds = self._minimise(last, self.goal(group, l1_ratio), guess)
-            trail = Points(*map(np.concatenate, zip(trail, points, strict=True))).take([-2, -1])
+            trail = trail.followed_by(points)
             groups.append(points)
             counts.append(rounds)
         return Points(*map(np.concatenate, zip(*groups, strict=True))), np.concatenate(counts)
@@ -78,20 +78,11 @@ class Likelihood(WorkingSet):
 
     def _extrapolate(self, trail: Points, alphas: Floats) -> Points:
         """Continue the last two points linearly in log alpha, without changing any sign."""
-        older, newer = trail.alphas
-        reach = np.zeros(len(alphas))
-        if np.inf > older > newer > 0 and alphas[-1] > 0:
-            reach = np.minimum(np.log(newer / alphas) / np.log(older / newer), 20)
-        coefs = trail.coefs[1] + reach[:, None] * (trail.coefs[1] - trail.coefs[0])
+        steps = reach(*trail.alphas, alphas)
+        coefs = trail.coefs[1] + steps[:, None] * (trail.coefs[1] - trail.coefs[0])
         coefs = np.clip(coefs * (coefs * trail.coefs[1] > 0), self.limits.lower, self.limits.upper)
-        intercepts = trail.intercepts[1] + reach * (trail.intercepts[1] - trail.intercepts[0])
+        intercepts = trail.intercepts[1] + steps * (trail.intercepts[1] - trail.intercepts[0])
         return Points(alphas, coefs, intercepts)
-
-    def _penalty(self, points: Points, l1_ratio: float) -> Floats:
-        sizes = np.abs(points.coefs)
-        return points.alphas * (
-            sizes * (l1_ratio + (1 - l1_ratio) / 2 * sizes) @ self.limits.factors
-        )
 
     def _advance(
         self, old: Points, objectives: Floats, new: Points, l1_ratio: float
@@ -100,7 +91,7 @@ class Likelihood(WorkingSet):
         ceilings = objectives + 1e-14 * (np.abs(objectives) + self.size)
         for _ in range(60):
             derivatives = self._derivatives(new)
-            reached = derivatives.loss + self._penalty(new, l1_ratio)
+            reached = derivatives.loss + self.penalty(new, l1_ratio)
             worse = ~(reached <= ceilings)
             if not worse.any():
                 break
@@ -122,7 +113,7 @@ class Likelihood(WorkingSet):
         design, m, l1_ratio = self.problem.design, self.block.size, goal.l1_ratio
         solved = start.take(np.arange(len(start.alphas)))
         rounds, pending = np.zeros(len(start.alphas), np.intp), np.arange(len(start.alphas))
-        objectives = self._derivatives(start.take([0])).loss + self._penalty(start, l1_ratio)
+        objectives = self._derivatives(start.take([0])).loss + self.penalty(start, l1_ratio)
         points, before, model = start, np.full(len(pending), np.inf), None
         for step in range(MAX_STEPS):
             points, objectives, slopes = self._advance(points, objectives, guess, l1_ratio)
@@ -131,8 +122,9 @@ class Likelihood(WorkingSet):
             imbalances, totals = residuals @ design.unit, slopes.curvature @ design.weights + 1e-200
 
             own, verdict = select(goal, pending), np.empty((4, len(pending)))
-            judged = np.array(correlations, order="C")
-            certify(own, self.limits, self.limits, np.arange(m), points.coefs, judged, verdict)
+            nothing = correlations[:, :0]
+            limits = self.limits, self.limits
+            certify(own, *limits, points.coefs, correlations, nothing, self.outside, verdict)
             widest = self.limits.norms.max(initial=1.0)
             drift = np.abs(imbalances) / np.maximum(verdict[1] / widest, 1e-14 * self.size)
             excess = verdict[2] + drift

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import memory
+from .. import memory, parallel
 from ..design.dense import DenseMatrix
 from ..design.matrix import Matrix
 from ..design.moments import Scatter, merge_scatters
@@ -113,7 +113,7 @@ def prepare(
     moments = data.matrix.moments(weights, np.array([_probe(data, each) for each in weights]))
     return [
         Problem(data, _design(data, each, means, variances), probed)
-        for each, _, means, variances, probed in zip(weights, *moments, strict=True)
+        for each, means, variances, probed in zip(weights, *moments, strict=True)
     ]
 
 
@@ -162,12 +162,18 @@ def _summarised(data: Data, weights: Floats, scatter: Scatter) -> Problem:
 
     kept = slice(len(probed)) if design.usable.all() else np.flatnonzero(design.usable)
     scales = design.reciprocals[kept]
-    gram = scatter.products[kept][:, kept] * (scales / total)
-    gram *= scales[:, None]
-    gram -= np.outer(shifts[kept] * scales, shifts[kept] * scales)
-    if not data.fit_intercept:
-        gram += np.outer(means[kept] * scales, means[kept] * scales)
-    summary = Summary(np.ascontiguousarray(gram), correlations[kept] * scales)
+    # The products were taken about the origin; the Gram matrix is about the centre.
+    left = np.array([shifts[kept], means[kept] - design.center[kept]]) * scales
+    right, gram = left * [[-1], [1]], np.empty((len(scales), len(scales)))
+
+    def fill(part: slice) -> None:
+        products = scatter.products[part if isinstance(kept, slice) else kept[part]][:, kept]
+        np.multiply(products, scales / total, out=gram[part])
+        gram[part] *= scales[part, None]
+        gram[part] += left.T[part] @ right
+
+    parallel.run(fill, parallel.split(len(gram), gram.size / 2**17))
+    summary = Summary(gram, correlations[kept] * scales)
     return Problem(data, design, probed, summary)
 
 

@@ -31,7 +31,7 @@ class Quadratic(WorkingSet):
         """Solve the alphas one from another, in one call of the kernel."""
         coefs = np.zeros((2 + len(alphas), self.block.size))
         coefs[:2] = trail.coefs
-        goal = self.goal(np.concatenate([alphas[:1], alphas[:1], alphas]), l1_ratio)
+        goal = self.goal(np.concatenate([trail.alphas, alphas]), l1_ratio)
         residuals = self.target - self.block.times(trail.coefs)
         max_iter = self.settings.max_iter
         rounds = self.solver.solve(self.block, self.limits, goal, coefs, residuals, max_iter)

@@ -1,15 +1,15 @@
 """The walk down the path: solve a batch of alphas on the working set, then certify it on all X."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from .. import memory
-from ..kernels.certificate import certify
 from ..penalty import entry_strengths
 from ..progress import Progress
-from ..records import Floats, Indices, PathRecord
+from ..records import Floats, Indices, Mask, PathRecord
+from .ledger import Certificate, Ledger
 from .likelihood import Likelihood
 from .problem import Problem, Settings
 from .quadratic import Quadratic
@@ -82,7 +82,7 @@ class Walk:
             working.solver.forget()  # So that a walk is the same whether or not it came first.
         fit = working.assess(point)
         correlations = working.correlate(fit.residuals)[0]
-        correlations[working.columns[unpenalised]] = 0
+        correlations[working.columns] = working.block.correlate(fit.residuals)[0] * ~unpenalised
         noise = 1e-13 * (working.size + abs(point.coefs[0]) @ working.limits.norms)
         real = np.abs(correlations) > noise * self.problem.limits.norms
         strength = float(entry_strengths(penalty, correlations * real).max())
@@ -99,71 +99,71 @@ class Walk:
 
     def run(self, alphas: Floats, start: Start | None = None) -> PathRecord:
         """Solve and certify decreasing `alphas`, until one has more than `max_features`."""
-        problem, working, l1_ratio = self.problem, self.working, self.l1_ratio
-        closed_form = self._closed_form(len(alphas))
-        trail, correlations = self._begin(start)
-        grid, wanted = _bridged(alphas, 0.0 if closed_form else trail.alphas[-1], self.alpha_max)
-        if l1_ratio == 0:
+        working, settings = self.working, self.settings
+        if self.l1_ratio == 0:
             what = f"a ridge path of {len(alphas):,} × {len(working.columns):,} coefficients"
-            memory.require(30 * len(alphas) * len(working.columns), what, "lower n_alphas")
-        screen = Screen(problem, l1_ratio, self.settings, trail.alphas[-1], correlations)
-        kept: list[tuple[Floats, ...]] = []
+            memory.require(40 * len(alphas) * len(working.columns), what, "lower n_alphas")
+        spectrum = self._closed_form(len(alphas))
+        trail, correlations = self._begin(start)
+        grid, wanted = _bridged(alphas, 0.0 if spectrum else trail.alphas[-1], self.alpha_max)
+        screen = Screen(self.problem, self.l1_ratio, settings, trail.alphas[-1], correlations)
+        ledger = Ledger(working)
         done = spent = attempts = 0
 
         while done < len(grid):
-            batch, joining = screen.next_batch(grid[done:], len(working.columns), trail.coefs[-1])
+            batch, joining = screen.next_batch(grid[done:], working.columns, trail.coefs[-1])
             working.add(joining)
-            trail = _widened(trail, len(working.columns))
-            if closed_form and not attempts:
-                assert isinstance(working, Quadratic)
-                coefs = closed_form.ridge(working.block, working.target, batch)
-                points = Points(batch, coefs, np.full(len(batch), working.intercept))
-                rounds = np.zeros(len(batch), np.intp)
-            else:
-                points, rounds = working.solve(batch, l1_ratio, trail)
+            points, rounds = self._solve(batch, trail, None if attempts else spectrum)
             rounds[0] += spent
-
-            fit = working.assess(points)
-            correlations = working.correlate(fit.residuals)
-            verdict = np.empty((4, len(rounds)))
-            goal, limits = working.goal(points.alphas, l1_ratio), working.limits
-            certify(
-                goal, limits, problem.limits, working.columns, points.coefs, correlations, verdict
-            )
-            residuals, thresholds, within, beyond = verdict
-            converged = (
-                (within <= 1)
-                & (beyond <= 1)
-                & (fit.imbalances <= np.maximum(thresholds, 1e-13 * working.size))
-            )
-            settled = converged | (rounds >= self.settings.max_iter)
+            certificate, lacking, correlations = self._certify(points, rounds)
+            settled = certificate.converged | (rounds >= settings.max_iter)
             settled[0] |= attempts >= ATTEMPTS
             count = len(settled) if settled.all() else int(settled.argmin())
             screen.learn(points.alphas, correlations, count)
 
-            chosen = np.flatnonzero(wanted[done : done + count])
-            over = False
-            if self.settings.max_features is not None:
-                within_limit = (
-                    np.count_nonzero(points.coefs[:count], axis=1) <= self.settings.max_features
-                )
-                over = not within_limit[chosen].all()
-                chosen = chosen[: within_limit[chosen].argmin()] if over else chosen
-            rows = slice(None) if len(chosen) == len(rounds) else chosen
-            facts = fit.losses, rounds, residuals, thresholds, converged
-            kept.append(self._publish(points.take(rows)) + tuple(fact[rows] for fact in facts))
-            self.progress.advance(len(chosen))
-            if over:
-                break
-
-            done += count
-            if count < len(rounds):
-                attempts = 1 + (attempts if count == 0 and beyond[0] <= 1 else 0)
+            rows = wanted[done : done + count].nonzero()[0]
+            allowed = _allowed(points.coefs, rows, settings.max_features)
+            ledger.add(
+                points, certificate, slice(allowed) if len(rows) == count else rows[:allowed]
+            )
+            self.progress.advance(allowed)
+            done = done + count if allowed == len(rows) else len(grid)
+            if count == len(settled):
+                trail, spent, attempts = trail.widened(working.block.size).followed_by(points), 0, 0
+            else:  # Try again from the first point that failed.
+                attempts = 1 if count or lacking[0] else attempts + 1
                 trail, spent = points.take([count, count]), int(rounds[count])
-            elif done < len(grid):
-                both = zip(trail, points.take(slice(-2, None)), strict=True)
-                trail, spent, attempts = Points(*map(np.concatenate, both)).take([-2, -1]), 0, 0
-        return self._record(kept, closed_form)
+
+        record = ledger.record(self.l1_ratio, self.alpha_max)
+        if spectrum:
+            return replace(record, degrees_of_freedom=spectrum.degrees_of_freedom(record.alphas))
+        return record
+
+    def _solve(
+        self, alphas: Floats, trail: Points, spectrum: Spectrum | None
+    ) -> tuple[Points, Indices]:
+        working = self.working
+        if spectrum and isinstance(working, Quadratic):
+            coefs = spectrum.ridge(working.block, working.target, alphas)
+            intercepts = np.full(len(alphas), working.intercept)
+            return Points(alphas, coefs, intercepts), np.zeros(len(alphas), np.intp)
+        return working.solve(alphas, self.l1_ratio, trail.widened(working.block.size))
+
+    def _certify(self, points: Points, rounds: Indices) -> tuple[Certificate, Mask, Floats]:
+        """Check points on all of X. Also return which lack a column, and the correlations."""
+        working = self.working
+        fit, goal = working.assess(points), working.goal(points.alphas, self.l1_ratio)
+        (residuals, thresholds, within, beyond), correlations = working.certify(
+            goal, points, fit.residuals
+        )
+        converged = np.maximum(within, beyond) <= 1
+        if not self.problem.is_quadratic:
+            converged &= fit.imbalances <= np.maximum(thresholds, 1e-13 * working.size)
+        return (
+            Certificate(fit.losses, rounds, residuals, thresholds, converged),
+            beyond > 1,
+            correlations,
+        )
 
     def _closed_form(self, n_points: int) -> Spectrum | None:
         """Return the spectrum, if this is plain ridge and a decomposition is the cheapest way."""
@@ -179,7 +179,7 @@ class Walk:
         working, design, null = self.working, self.problem.design, self.null
         if start is None:
             top = self.null.strength / max(self.l1_ratio, 1e-3)
-            point = _widened(null.point, len(working.columns))._replace(alphas=np.array([top]))
+            point = null.point.widened(len(working.columns))._replace(alphas=np.array([top]))
             correlations = null.correlations.copy()
         else:
             self.add_missing(start.columns[design.usable[start.columns]])
@@ -194,47 +194,12 @@ class Walk:
         correlations[working.columns] = 0
         return point.take([0, 0]), correlations
 
-    def _publish(self, points: Points) -> tuple[np.ndarray, ...]:
-        """Convert points to the user's units, with their coefficients as the parts of a CSR."""
-        design, columns, r = self.problem.design, self.working.columns, self.l1_ratio
-        sizes = np.abs(points.coefs)
-        factors = self.working.limits.factors
-        penalties = points.alphas * (r * (sizes @ factors) + (1 - r) / 2 * (sizes**2 @ factors))
-        coefs = self.problem.data.penalty.unscale(points.coefs, columns, design.scale)
-        intercepts = points.intercepts - coefs @ design.center[columns]
-        order = np.argsort(columns)
-        coefs = coefs.take(order, axis=1)
-        active = coefs != 0
-        indices = np.broadcast_to(columns[order].astype(np.int32), coefs.shape)[active]
-        return points.alphas, coefs[active], indices, active.sum(axis=1), intercepts, penalties
 
-    def _record(self, kept: list[tuple[Floats, ...]], spectrum: Spectrum | None) -> PathRecord:
-        parts = kept[0] if len(kept) == 1 else map(np.concatenate, zip(*kept, strict=True))
-        alphas, values, indices, counts, intercepts, penalties, losses, *certificate = parts
-        problem, null_loss = self.problem, self.working.null_loss
-        starts = np.zeros(len(alphas) + 1, np.int32 if len(values) < 2**31 else np.int64)
-        np.cumsum(counts, out=starts[1:])
-        shape = len(alphas), len(problem.limits.factors)
-        return PathRecord(
-            self.l1_ratio,
-            self.alpha_max,
-            alphas,
-            sparse.csr_array((values, indices, starts), shape=shape),
-            intercepts,
-            losses + penalties + problem.data.family.saturated(problem.y, problem.design.weights),
-            1 - losses / null_loss if null_loss > 0 else np.zeros(len(alphas)),
-            *certificate,
-            degrees_of_freedom=spectrum.degrees_of_freedom(alphas) if spectrum else None,
-        )
-
-
-def _widened(points: Points, size: int) -> Points:
-    """Give the points a zero for each column that has joined the working set."""
-    if points.coefs.shape[1] == size:
-        return points
-    coefs = np.zeros((len(points.coefs), size))
-    coefs[:, : points.coefs.shape[1]] = points.coefs
-    return points._replace(coefs=coefs)
+def _allowed(coefs: Floats, rows: Indices, max_features: int | None) -> int:
+    """Return how many of the rows come before the first with too many features."""
+    if max_features is None:
+        return len(rows)
+    return int(np.append(np.count_nonzero(coefs[rows], axis=1) > max_features, True).argmax())
 
 
 def _bridged(alphas: Floats, top: float, alpha_max: float) -> tuple[Floats, np.ndarray]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..design.blocks import DenseBlock
-from ..kernels.certificate import Goal
+from ..kernels.certificate import Goal, certify
 from ..penalty import restrict
 from ..progress import Progress
 from ..records import Floats, Indices
@@ -24,6 +24,20 @@ class Points(NamedTuple):
     def take(self, rows: Any) -> "Points":
         """Return some of the points."""
         return Points(self.alphas[rows], self.coefs[rows], self.intercepts[rows])
+
+    def followed_by(self, later: "Points") -> "Points":
+        """Return the last two of these points and the later ones."""
+        if len(later.alphas) > 1:
+            return later.take(slice(-2, None))
+        return Points(*map(np.concatenate, zip(self.take(slice(-1, None)), later, strict=True)))
+
+    def widened(self, size: int) -> "Points":
+        """Give the points a zero for each column that has joined the working set."""
+        if self.coefs.shape[1] == size:
+            return self
+        coefs = np.zeros((len(self.coefs), size))
+        coefs[:, : self.coefs.shape[1]] = self.coefs
+        return Points(self.alphas, coefs, self.intercepts)
 
 
 class Fit(NamedTuple):
@@ -47,6 +61,7 @@ class WorkingSet(ABC):
         self.columns: Indices = np.empty(0, np.intp)
         self.block: Any = DenseBlock(np.empty((0, len(problem.y))))
         self.limits = restrict(problem.limits, self.columns)
+        self.outside = problem.design.reciprocals.copy()  # Zero for the columns in the set.
 
     @property
     def is_complete(self) -> bool:
@@ -58,7 +73,8 @@ class WorkingSet(ABC):
         if len(columns):
             block = self.problem.design.gather(columns)
             self.block = self.block.joined(block) if len(self.columns) else block
-            self.columns = np.append(self.columns, columns)
+            self.columns = np.concatenate([self.columns, columns])
+            self.outside[columns] = 0
             self.limits = restrict(self.problem.limits, self.columns)
 
     def goal(self, alphas: Floats, l1_ratio: float) -> Goal:
@@ -66,13 +82,26 @@ class WorkingSet(ABC):
         count = len(alphas)
         return Goal(alphas, l1_ratio, np.full(count, self.settings.tol), np.full(count, self.size))
 
+    def penalty(self, points: Points, l1_ratio: float) -> Floats:
+        """Return the penalty at each point."""
+        factors, sizes = self.limits.factors, np.abs(points.coefs)
+        l1 = sizes @ factors
+        l2 = np.square(sizes, out=sizes) @ factors
+        return points.alphas * (l1_ratio * l1 + (1 - l1_ratio) / 2 * l2)
+
     def correlate(self, residuals: Floats) -> Floats:
-        """Return every column's correlation with each residual."""
-        if not self.is_complete:
-            return self.problem.design.correlate(residuals)
-        correlations = np.zeros((len(residuals), len(self.problem.limits.factors)))
-        correlations[:, self.columns] = self.block.correlate(residuals)
-        return correlations
+        """Return the correlations of the columns outside the set, and zeros for the others."""
+        if self.is_complete:
+            return np.zeros((len(residuals), len(self.outside)))
+        return self.problem.design.correlate(residuals) * self.outside
+
+    def certify(self, goal: Goal, points: Points, residuals: Floats) -> tuple[Floats, Floats]:
+        """Return the verdict on all columns, and the correlations of those outside the set."""
+        within, verdict = self.block.correlate(residuals), np.empty((4, len(residuals)))
+        beyond = within[:, :0] if self.is_complete else self.problem.design.correlate(residuals)
+        limits = self.limits, self.problem.limits
+        certify(goal, *limits, points.coefs, within, beyond, self.outside, verdict)
+        return verdict, beyond
 
     @abstractmethod
     def solve(self, alphas: Floats, l1_ratio: float, trail: Points) -> tuple[Points, Indices]:

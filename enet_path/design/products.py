@@ -1,0 +1,103 @@
+"""Matrix products, split between threads when they are large."""
+
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from .. import parallel
+from ..kernels import lanes
+from ..kernels.lanes import LANES
+from ..kernels.passes import Compressed, sparse_combine, sparse_correlate
+from ..kernels.skinny import HEIGHT, WIDTH, skinny_product
+from ..records import Floats
+
+# Rough seconds for a multiply-add in a matrix product, and for a sparse entry in one of lanes.
+PRODUCT_COST = 2e-11
+ENTRY_COST = 8e-10
+
+
+def thin_product(thin: Floats, wide: Floats, out: Floats) -> Floats:
+    """Set `out` to `thin @ wide` on this thread, by the kernel if there are only a few rows."""
+    (count, depth), width = thin.shape, wide.shape[1]
+    if not (2 < count <= 2 * WIDTH < width and wide.size > 2**15 and wide.flags.aligned):
+        return np.matmul(thin, wide, out=out)
+    sums = np.empty((HEIGHT, WIDTH))
+    if wide.strides[1] == 8 and count >= HEIGHT:
+        skinny_product(thin, wide, sums, out)
+        return out
+    padded = lanes.zeros(depth * -(-count // WIDTH) * 2).reshape(depth, -1)
+    padded[:, :count] = thin.T
+    if count >= WIDTH:
+        skinny_product(wide.T, padded[:, :count], sums, out.T)
+    else:
+        skinny_product(wide.T, padded, sums, (whole := np.empty((WIDTH, width))).T)
+        out[:] = whole[:count]
+    return out
+
+
+def product(left: Floats, right: Floats) -> Floats:
+    """Return `left @ right`."""
+    result = np.empty((len(left), right.shape[1]))
+    seconds = right.size * (len(left) + 8) * PRODUCT_COST
+    if seconds < parallel.WORTHWHILE:
+        return thin_product(left, right, result)
+    parts = parallel.shares(right.shape[1], seconds)
+    parallel.run(lambda part: thin_product(left, right[:, part], result[:, part]), parts)
+    return result
+
+
+def self_product(table: Floats, out: Floats) -> Floats:
+    """Set `out` to `table @ table.T`, at half the cost of a general product."""
+    size, depth = table.shape
+    seconds = size * size * depth / 2 * PRODUCT_COST
+    if seconds < parallel.WORTHWHILE or parallel.is_worker():
+        return np.matmul(table, table.T, out=out)
+
+    @np.errstate(all="ignore")
+    def fill(pair: tuple[slice, slice]) -> None:
+        rows, columns = pair
+        np.matmul(table[rows], table[columns].T, out=out[rows, columns])
+        if rows != columns:
+            out[columns, rows] = out[rows, columns].T
+
+    pairs = combinations_with_replacement(parallel.split(size, max(2, size / 500)), 2)
+    parallel.run(fill, sorted(pairs, key=lambda pair: pair[0] == pair[1]))  # Long ones first.
+    return out
+
+
+def _by_lanes(rows: Floats) -> Floats:
+    """Return up to LANES rows as the columns of a table of lanes."""
+    table = lanes.zeros(rows.shape[1])
+    table[:, : len(rows)] = rows.T
+    return table
+
+
+def _groups(columns: Compressed, count: int) -> tuple[range, int | None]:
+    """Return where groups of LANES rows start, and the threads that they are worth."""
+    seconds = len(columns.values) * ENTRY_COST
+    return range(0, count, LANES), None if 2 * seconds > parallel.WORTHWHILE else 1
+
+
+def correlate_sparse(columns: Compressed, vectors: Floats) -> Floats:
+    """Return `vectors @ Z` for sparse columns Z."""
+    result = np.empty((len(vectors), len(columns.starts) - 1))
+
+    def fill(top: int) -> None:
+        group = slice(top, top + LANES)
+        sparse_correlate(columns, _by_lanes(vectors[group]), np.empty(LANES), result[group])
+
+    parallel.run(fill, *_groups(columns, len(vectors)))
+    return result
+
+
+def combine_sparse(columns: Compressed, coefs: Floats, length: int) -> Floats:
+    """Return `coefs @ Zᵀ` for sparse columns Z of the given length."""
+    result = np.empty((len(coefs), length))
+
+    def fill(top: int) -> None:
+        group, sums = slice(top, top + LANES), lanes.zeros(length)
+        sparse_combine(columns, _by_lanes(coefs[group]), sums)
+        result[group] = sums.T[: len(result[group])]
+
+    parallel.run(fill, *_groups(columns, len(coefs)))
+    return result

@@ -1,0 +1,173 @@
+"""Eight doubles that kernels treat as one number, held in a vector register.
+
+A sweep cannot be vectorised across columns, nor along a sparse one, but it can across alphas.
+The arithmetic here lets one `inlined` function serve floats and lanes alike. As with floats, a
+comparison can be used as the number 0 or 1.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typeconv import Conversion
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    lower_cast,
+    models,
+    register_model,
+    type_callable,
+)
+from numba.np.arrayobj import populate_array
+
+LANES = 8
+Number = Any  # A float or lanes.
+Vector = Any  # A one-dimensional array of either.
+
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_ZERO, _ONE = _VECTOR([0.0] * LANES), _VECTOR([1.0] * LANES)
+_FAST = ["reassoc", "contract"]
+
+
+class _Lanes(types.Type):
+    def can_convert_from(self, context: Any, other: Any) -> Any:
+        return Conversion.safe if other == types.float64 else None
+
+    def unify(self, context: Any, other: Any) -> Any:
+        # So that a sum of lanes can start at 0.0.
+        return self if other in (types.float64, types.boolean) else None
+
+
+_TYPE = _Lanes("Lanes")
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+@lower_cast(types.Number, _Lanes)
+@lower_cast(types.Boolean, _Lanes)
+def _spread(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    value = context.cast(builder, value, source, types.float64)
+    first = builder.insert_element(_ZERO, value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+def _define(functions: list[Any], build: Callable[[Any, Any, Any], Any]) -> None:
+    """Extend functions of two numbers to the case where either is lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values, signature.args, strict=True)
+        return build(builder, *(context.cast(builder, *pair, _TYPE) for pair in pairs))
+
+    for function in functions:
+        type_callable(function)(lambda _: lambda a, b: _TYPE if _TYPE in (a, b) else None)
+        for other in _Lanes, types.Number, types.Boolean:
+            lower_builtin(function, _Lanes, other)(generate)
+            if other is not _Lanes:
+                lower_builtin(function, other, _Lanes)(generate)
+
+
+def _comparison(sign: str) -> Callable[[Any, Any, Any], Any]:
+    return lambda to, a, b: to.select(to.fcmp_ordered(sign, a, b), _ONE, _ZERO)
+
+
+_define([operator.add, operator.iadd], lambda to, a, b: to.fadd(a, b, flags=_FAST))
+_define([operator.sub, operator.isub], lambda to, a, b: to.fsub(a, b, flags=_FAST))
+_define([operator.mul, operator.and_], lambda to, a, b: to.fmul(a, b, flags=_FAST))
+_define([operator.truediv], lambda to, a, b: to.fdiv(a, b))
+_define([operator.gt], _comparison(">"))
+_define([operator.lt], _comparison("<"))
+_define([operator.ne], _comparison("!="))
+_define([max, operator.or_], lambda to, a, b: to.select(to.fcmp_ordered(">", b, a), b, a))
+_define([min], lambda to, a, b: to.select(to.fcmp_ordered("<", b, a), b, a))
+
+for _function, _build in {
+    operator.neg: lambda to, a: to.fneg(a),
+    abs: lambda to, a: to.select(to.fcmp_ordered("<", a, _ZERO), to.fneg(a), a),
+}.items():
+    type_callable(_function)(lambda _: lambda a: _TYPE if a == _TYPE else None)
+    lower_builtin(_function, _Lanes)(lambda _, to, __, values, build=_build: build(to, *values))
+
+
+@intrinsic
+def where(typing_context: Any, condition: Any, yes: Any, no: Any) -> Any:
+    """Choose between two numbers, lane by lane."""
+    if condition != _TYPE:
+        signature = types.float64(types.boolean, types.float64, types.float64)
+        return signature, lambda context, to, _, values: to.select(*values)
+
+    def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
+        return to.select(to.fcmp_ordered("!=", values[0], _ZERO), *values[1:])
+
+    return _TYPE(_TYPE, _TYPE, _TYPE), generate
+
+
+@intrinsic
+def anywhere(typing_context: Any, value: Any) -> Any:
+    """Tell whether a number is non-zero in any lane."""
+
+    def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
+        if value != _TYPE:
+            return context.cast(to, values[0], value, types.boolean)
+        bits = to.bitcast(to.fcmp_ordered("!=", values[0], _ZERO), ir.IntType(LANES))
+        return to.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(value), generate
+
+
+@intrinsic
+def larger(typing_context: Any, a: Any, b: Any) -> Any:
+    """Return the larger of two numbers that are not negative; NaN counts as the largest.
+
+    They are compared by their bits, since a loop's maximum only vectorises over integers.
+    """
+    kind = _TYPE if _TYPE in (a, b) else types.float64
+    integer = ir.VectorType(ir.IntType(64), LANES) if kind == _TYPE else ir.IntType(64)
+
+    def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
+        left, right = (to.bitcast(value, integer) for value in values)
+        return to.bitcast(
+            to.select(to.icmp_unsigned(">", left, right), left, right), values[0].type
+        )
+
+    return kind(kind, kind), generate
+
+
+@intrinsic
+def as_lanes(typing_context: Any, array: Any) -> Any:
+    """View a C-contiguous array of doubles as lanes, LANES at a time."""
+    vector = types.Array(_TYPE, 1, "C", aligned=False)
+
+    def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
+        source = context.make_array(array)(context, to, values[0])
+        view, size = context.make_array(vector)(context, to), source.nitems.type(8 * LANES)
+        data = to.bitcast(source.data, _VECTOR.as_pointer())
+        length = to.udiv(source.nitems, size.type(LANES))
+        populate_array(view, data, [length], [size], size, meminfo=None)
+        return view._getvalue()
+
+    return vector(array), generate
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
+    """Ask for the memory `offset` bytes into an array. It does no harm past the array's end."""
+
+    def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
+        start = context.make_array(array)(context, to, values[0]).data
+        arguments = [cgutils.pointer_add(to, start, values[1], cgutils.voidptr_t)]
+        arguments += [ir.IntType(32)(flag) for flag in (0, 2, 1)]  # To read, soon, as data.
+        prototype = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        to.call(cgutils.get_or_insert_function(to.module, prototype, "llvm.prefetch.p0"), arguments)
+
+    return types.none(array, types.intp), generate
+
+
+def zeros(*shape: int) -> np.ndarray:
+    """Allocate an array of shape (*shape, LANES) in which each lanes fills one cache line."""
+    size = int(np.prod(shape)) * LANES
+    buffer = np.zeros(size + LANES)
+    start = -buffer.ctypes.data // 8 % LANES
+    return buffer[start : start + size].reshape(*shape, LANES)

@@ -1,0 +1,94 @@
+"""Keep a Gram matrix and a factor in step with a growing block, and solve points with them."""
+
+import numpy as np
+
+from ..design.blocks import Block, GramBlock
+from ..kernels.certificate import Goal
+from ..kernels.columns import GRAM, Columns
+from ..kernels.coordinate import Limits
+from ..kernels.descent import descend
+from ..kernels.workspace import FACTORED, Factor, Scratch
+from ..progress import Progress
+from ..records import Floats, Indices
+
+_NONE = Factor.sized(0, 0, 0)
+
+
+class Newton:
+    """The buffers of the Newton solver, which last from one batch of points to the next."""
+
+    def __init__(self) -> None:
+        self.factor = _NONE
+        self.gram, self.gram_size = _NONE.matrix, 0
+
+    def primal(self, block: Block | GramBlock) -> Columns:
+        """Get ready to factor the free columns' Gram matrix."""
+        m = block.size
+        if isinstance(block, GramBlock):
+            self.gram = block.gram
+        elif m > self.gram_size:
+            if m > len(self.gram):
+                self.gram = _enlarged(self.gram, self.gram_size, 3 * m // 2 if self.gram_size else m)
+            block.fill_gram(self.gram_size, self.gram[:m, :m])
+        self.gram_size = m
+        if self.factor is _NONE or len(self.factor.outer):
+            self.factor = Factor.sized(side := _padded(min(m, 128)), side, 0)
+        self.factor = _for_columns(self.factor, m)
+        return Columns(GRAM, self.gram.diagonal()[:m].copy(), self.gram)
+
+    def dual(self, block: Block, state_length: int) -> Columns:
+        """Get ready to factor the n × n form."""
+        if not len(self.factor.outer):
+            self.factor = Factor.sized(block.length, state_length, 0, dual=True)
+        self.factor = _for_columns(self.factor, block.size)
+        return block.columns
+
+    def solve(
+        self,
+        columns: Columns,
+        limits: Limits,
+        goal: Goal,
+        coefs: Floats,
+        known: Floats,
+        max_rounds: int,
+        effort: int,
+        progress: Progress,
+    ) -> Indices:
+        """Solve the points in place, given the `known` states. Return the rounds of those reached."""
+        states = np.empty((len(coefs), known.shape[1]))
+        states[: len(known)] = known
+        chained = len(known) < len(coefs)
+        point, rounds = 2 * chained, np.zeros(len(coefs), np.intp)
+        work = Scratch.sized(coefs.shape[1], states.shape[1])
+        while point < len(coefs) and rounds[point] < max_rounds:
+            progress.advance()
+            if columns.form == GRAM:
+                self._make_room(np.count_nonzero(coefs[point]))
+            points = goal, coefs, states, rounds, point, chained
+            point = descend(columns, limits, self.factor, *points, max_rounds, effort, work)
+        return rounds[2 * chained : point + 1]
+
+    def _make_room(self, size: int) -> None:
+        old = self.factor
+        if size > len(old.matrix):
+            matrix = _enlarged(old.matrix, old.counts[FACTORED], min(2 * size, len(old.shifts)))
+            self.factor = old._replace(matrix=matrix, spare=np.zeros((len(old.spare), len(matrix))))
+
+
+def _padded(side: int) -> int:
+    return (side + 7) // 8 * 8 | 8  # Rows a power of two apart would compete for the cache.
+
+
+def _enlarged(square: Floats, used: int, side: int) -> Floats:
+    larger = np.empty((_padded(side), _padded(side)))
+    larger[:used, :used] = square[:used, :used]
+    return larger
+
+
+def _for_columns(factor: Factor, count: int) -> Factor:
+    """Return the factor with room for `count` columns."""
+    if len(factor.shifts) == count:
+        return factor
+    members, shifts = np.empty(count, np.intp), np.zeros(count)
+    members[: len(factor.members)], shifts[: len(factor.shifts)] = factor.members, factor.shifts
+    return factor._replace(members=members, shifts=shifts)

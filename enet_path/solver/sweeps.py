@@ -1,0 +1,73 @@
+"""Solve points without a factor: eight at a time in lanes, and two such groups on two threads."""
+
+import numpy as np
+
+from .. import parallel
+from ..kernels import lanes
+from ..kernels.certificate import Goal
+from ..kernels.columns import Columns
+from ..kernels.coordinate import Limits
+from ..kernels.lanes import LANES
+from ..kernels.sweeps import DEPTH, sweep_together
+from ..progress import Progress
+from ..records import Floats, Indices
+
+
+def width() -> int:
+    """Return how many points are solved at once. More would start too far from their answers."""
+    return LANES if parallel.is_worker() else 2 * LANES
+
+
+def select(goal: Goal, points: Indices) -> Goal:
+    """Return the goal for some of the points."""
+    return Goal(goal.alphas[points], goal.l1_ratio, goal.tols[points], goal.sizes[points])
+
+
+def reach(older: float, newer: float, alphas: Floats) -> Floats:
+    """Return how far alphas lie past `newer`, in steps the size of that from `older`."""
+    if not (np.inf > older > newer > 0 and alphas[-1] > 0):
+        return np.zeros(len(alphas))
+    return np.minimum(np.log(newer / alphas) / np.log(older / newer), 20)
+
+
+def solve(
+    columns: Columns,
+    limits: Limits,
+    goal: Goal,
+    coefs: Floats,
+    known: Floats,
+    max_rounds: int,
+    effort: int,
+    progress: Progress,
+) -> Indices:
+    """Solve the points in place, given the `known` states. Return the sweeps of those reached."""
+    chained, m = len(known) < len(coefs), coefs.shape[1]
+    rounds = np.zeros(len(coefs), np.intp)
+    effort = -(-effort // DEPTH) * DEPTH
+    top, state = 2 * chained, known[-1]
+
+    def solve_group(points: Indices) -> Floats:
+        padded = points[np.minimum(np.arange(LANES), len(points) - 1)]
+        by_column, by_row = lanes.zeros(DEPTH + 3, m), lanes.zeros(2, known.shape[1])
+        if chained:
+            by_column[0], by_row[0] = coefs[top - 1, :, None], state[:, None]
+            steps = reach(goal.alphas[top - 2], goal.alphas[top - 1], goal.alphas[padded])
+            by_column[1] = (coefs[top - 1] - coefs[top - 2])[:, None] * steps
+        else:
+            by_column[0], by_row[0] = coefs[padded].T, known[padded].T
+        own, system = select(goal, padded), lanes.zeros(DEPTH * (DEPTH + 1))
+        order, spent, taken = np.empty(m, np.intp), 0, 0
+        while not taken and spent < max_rounds:
+            progress.advance()
+            allowed = min(effort, max_rounds - spent)
+            taken = sweep_together(columns, limits, own, order, by_column, by_row, system, allowed)
+            spent += taken or allowed
+        coefs[points], rounds[points] = by_column[0].T[: len(points)], spent
+        return by_row[0, :, -1]
+
+    while top < len(coefs) and rounds.max() < max_rounds:
+        points = np.arange(top, min(top + width(), len(coefs)))
+        groups = np.split(points, range(LANES, len(points), LANES))
+        state = parallel.run(solve_group, groups, on_failure=progress.cancel)[-1]
+        top += len(points)
+    return rounds[2 * chained : top]
