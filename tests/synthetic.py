@@ -1,8 +1,14 @@
-"""Small seeded problems, and ways to compare their fits."""
+"""Small seeded problems, and ways to compare and measure their fits."""
+
+import tracemalloc
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 import numpy as np
 from numpy.testing import assert_allclose
 from scipy import special
+
+from enet_path import cross_validate, fit_path, fit_sweep
 
 
 def regression(n, p, family="gaussian", *, seed=0, density=1.0):
@@ -18,6 +24,12 @@ def regression(n, p, family="gaussian", *, seed=0, density=1.0):
         "poisson": lambda: rng.poisson(np.exp(0.5 + signal / 2)),
     }[family]()
     return X * rng.uniform(0.5, 3, p), y.astype(float)
+
+
+def genotypes(n, p, family="gaussian"):
+    """Return counts of 0, 1 or 2 as int8, and a response."""
+    X, y = regression(n, p, family)
+    return np.digitize(X, [0, 1.5]).astype(np.int8), y
 
 
 def model_options(n, p, seed=0):
@@ -43,3 +55,27 @@ def assert_same_path(path, expected, tolerance=1e-5):
         values = getattr(expected, name)
         size = max(np.abs(values).max(), np.abs(expected.coefs).max())
         assert_allclose(getattr(path, name), values, rtol=0, atol=tolerance * size)
+
+
+def assert_same_results(stored, X, y, **options):
+    """Fail unless a path, a sweep and a cross-validation of `stored` are those of X."""
+    options |= {"n_alphas": 5, "tol": 1e-9}
+    assert_same_path(*(fit_path(each, y, **options) for each in (stored, X)))
+    sweeps = [fit_sweep(each, y, l1_ratios=[1, 0], **options) for each in (stored, X)]
+    cvs = [cross_validate(each, y, l1_ratio=[1, 0], folds=2, **options) for each in (stored, X)]
+    for l1_ratio in 1, 0:
+        assert_same_path(*(sweep[l1_ratio] for sweep in sweeps))
+        assert_same_path(*(cv[l1_ratio].path for cv in cvs))
+        assert_allclose(*(cv[l1_ratio].fold_losses for cv in cvs), rtol=1e-5)
+
+
+@contextmanager
+def peak_memory():
+    """Yield an object whose `bytes` will be the most that NumPy and Python held in the block."""
+    peak = SimpleNamespace()
+    tracemalloc.start()
+    try:
+        yield peak
+        peak.bytes = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
