@@ -13,6 +13,7 @@ import numpy as np
 import enet_path
 from enet_path.atomic import replacing
 from enet_path.inputs.columns import ColumnError, MissingValuesError, listing
+from enet_path.records import label
 
 PATH_OPTIONS = (
     *("family", "standardize", "fit_intercept", "alphas", "n_alphas", "alpha_min_ratio"),
@@ -144,7 +145,8 @@ def predict(arguments: Namespace) -> None:
     model = _choose(result, arguments)
     # Incomplete rows keep their place, so that the output lines up with the input.
     predictions = np.full(len(complete), "", dtype=object)
-    predictions[complete] = model.predict(X, kind=arguments.kind, offset=vectors.get("offset"))
+    values = model.predict(X, kind=arguments.kind, offset=vectors.get("offset")).tolist()
+    predictions[complete] = list(map(label, values)) if arguments.kind == "class" else values
     heading = "prediction"
     if about.class_names and arguments.kind == "mean":
         heading = f"probability of {about.class_names[1]}"

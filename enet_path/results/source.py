@@ -6,7 +6,6 @@ import numpy as np
 
 from .. import parallel
 from ..inputs.data import read_data, read_rows
-from ..inputs.tables import is_table
 from ..progress import Progress
 from ..records import Study
 from ..solver.paths import solve_at
@@ -40,10 +39,8 @@ def require(source: Source | None, purpose: str) -> Source:
 def reattach(study: Study, X: Any, y: Any, sample_weight: Any, offset: Any) -> Source:
     """Prepare the data again, and check that they are the ones that the study was fitted to."""
     known = study.description
-    if is_table(X):
-        X = read_rows(X, known).array
     data, _ = read_data(
-        X,
+        read_rows(X, known).array,
         y,
         standardize=known.standardize,
         fit_intercept=known.fit_intercept,
@@ -68,7 +65,7 @@ def reattach(study: Study, X: Any, y: Any, sample_weight: Any, offset: Any) -> S
 def _reproduces(source: Source, study: Study) -> bool:
     """Tell whether the columns have the same spread, and the last certified point is as it was."""
     design, sds, record = source.problem.design, study.description.feature_sds, study.paths[0]
-    if design.sds.shape != sds.shape or not np.allclose(design.sds, sds, rtol=1e-8, atol=0):
+    if not np.allclose(design.sds, sds, rtol=1e-8, atol=0):
         return False
     if not record.converged.any():
         return True

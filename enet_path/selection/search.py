@@ -26,7 +26,7 @@ def with_size(walk: Walk, record: PathRecord, size: int) -> PathRecord:
     """Bisect the first step of the path that jumps over `size` non-zero coefficients."""
     record, most = _extended(walk, record, size)
     if most < size:
-        raise ValueError(f"no model has {size:,} features: the most is {most:,}; choose fewer")
+        raise ValueError(f"n_features must be at most {most:,} on this path, not {size:,}")
     if (point := point_with_size(record, size)) is not None:
         return solve_at(walk, record, record.alphas[point])
     point = int(np.argmax(record.n_active > size))

@@ -1,11 +1,13 @@
 """Figures of real fits, through the public interface."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import enet_path
 from enet_path.datasets import load_diabetes
-from enet_path.plots import KINDS
+from enet_path.plots import KINDS, draw
 
 
 @pytest.mark.parametrize("name", ["diabetes", "hitters", "riboflavin", "gasoline", "we8there"])
@@ -43,3 +45,21 @@ def test_the_l1_norm_axis_agrees_with_select():
     path = enet_path.fit_path(X, y, l1_ratio=1, penalty_factor=[0, np.inf, 2, *[1] * 7])
     curve = next(line for line in path.plot(x="l1_norm").axes[0].lines if line.get_gid())
     assert path.select(l1_norm=curve.get_xdata()[20]).alpha == pytest.approx(path.alphas[20])
+
+
+@pytest.mark.parametrize("l1_ratio", [1, 0])
+def test_a_constant_response_gives_a_readable_optimality_axis(l1_ratio):
+    X, y, _ = load_diabetes()
+    path = enet_path.fit_path(X, np.ones_like(y), l1_ratio=l1_ratio)
+    low, high = path.plot("optimality").axes[0].get_ylim()
+    assert high / low < 1e20
+
+
+@pytest.mark.parametrize(
+    ("x", "title"), [("alpha", "variance explained (R²)"), ("deviance", "penalty α")]
+)
+def test_ridge_without_degrees_of_freedom_does_not_count_features(proofread, x, title):
+    X, y, _ = load_diabetes()
+    study = enet_path.fit_path(X, y, l1_ratio=0).study
+    bare = replace(study, paths=(replace(study.paths[0], degrees_of_freedom=None),))
+    assert title in proofread(draw(bare, x=x))
