@@ -181,7 +181,9 @@ class RegularizationPath(Result):
         if rule is not None:
             return self._model(record, int(self.criterion(rule, gamma=gamma).argmin()))
         if n_features is not None:
-            size = options.count(n_features, "n_features", 0, self.study.description.n_features)
+            size = options.count(n_features, "n_features", 0)
+            if size > (p := self.study.description.n_features):
+                raise ValueError(f"no model has {size:,} features, since X has only {p:,}")
             if (point := point_with_size(record, size)) is not None:
                 return self._model(record, point)
             walk = self._walk(f"a model of {size:,} features, which the grid lacks,")

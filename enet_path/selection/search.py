@@ -9,7 +9,8 @@ from ..records import Description, PathRecord
 from ..solver.paths import solve_at, start_from
 from ..solver.walk import Walk
 
-RESOLUTION = 1e-7  # Features whose alphas of entry are relatively closer than this enter together.
+RESOLUTION = 1e-6  # Features whose alphas of entry are relatively closer than this enter together.
+STRICT = 1e-9  # A tolerance at which twins cannot seem to enter apart.
 NEGLIGIBLE = 1e-9  # An alpha this far below the first entry's is as good as zero.
 
 
@@ -26,11 +27,13 @@ def with_size(walk: Walk, record: PathRecord, size: int) -> PathRecord:
     """Bisect the first step of the path that jumps over `size` non-zero coefficients."""
     record, most = _extended(walk, record, size)
     if most < size:
-        raise ValueError(f"n_features must be at most {most:,} on this path, not {size:,}")
+        raise ValueError(f"no model has {size:,} features: at most {most:,} on this path")
     if (point := point_with_size(record, size)) is not None:
         return solve_at(walk, record, record.alphas[point])
     point = int(np.argmax(record.n_active > size))
     strong, weak = record.alphas[point - 1] if point else record.alpha_max, record.alphas[point]
+    settings = walk.settings._replace(tol=min(walk.settings.tol, STRICT))
+    walk = Walk(walk.problem, walk.l1_ratio, settings, walk.progress)
     alpha, fewer, more = strong, None, record.n_active[point]
     while np.inf > strong > max(weak * (1 + RESOLUTION), NEGLIGIBLE * walk.null.strength):
         found = solve_at(walk, record, alpha)

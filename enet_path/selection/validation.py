@@ -98,7 +98,7 @@ def validate(
         for l1_ratio in grids:
             curves[l1_ratio] = _curve(metric, [t.losses for t in tracks[l1_ratio][1:]], sizes)
         grids = {
-            l1_ratio: _continuation(grid)
+            l1_ratio: _continuation(grid, plan.n_points)
             for l1_ratio, grid in grids.items()
             if extendable and extension < MAX_EXTENSIONS and _is_improving(curves[l1_ratio])
         }
@@ -122,9 +122,9 @@ def _curve(metric: Metric, fold_losses: list[Floats], sizes: Floats) -> Curve:
     return Curve(metric.label, losses, mean, np.sqrt(spread))
 
 
-def _continuation(grid: Floats) -> Floats:
+def _continuation(grid: Floats, n_alphas: int) -> Floats:
     """Return the next alphas of a log-spaced grid: fewer if it is coarse."""
-    count = min(EXTENSION, len(grid) // 2 + 1)
+    count = min(EXTENSION, n_alphas // 2 + 1)
     return grid[-1] * (grid[-1] / grid[-2]) ** np.arange(1, count + 1)
 
 
