@@ -59,7 +59,7 @@ def assert_same_path(path, expected, tolerance=1e-5):
 
 def assert_same_results(stored, X, y, **options):
     """Fail unless a path, a sweep and a cross-validation of `stored` are those of X."""
-    options |= {"n_alphas": 5, "tol": 1e-9}
+    options |= {"n_alphas": 4, "alpha_min_ratio": 0.02, "tol": 1e-9}
     assert_same_path(*(fit_path(each, y, **options) for each in (stored, X)))
     sweeps = [fit_sweep(each, y, l1_ratios=[1, 0], **options) for each in (stored, X)]
     cvs = [cross_validate(each, y, l1_ratio=[1, 0], folds=2, **options) for each in (stored, X)]

@@ -17,6 +17,7 @@ from enet_path import cross_validate
 from tests.synthetic import regression
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs forks and signals")
+ENVIRONMENT = {name: value for name, value in os.environ.items() if "NUMBA" not in name}
 
 FIT = """
 import json, numpy as np
@@ -41,10 +42,9 @@ OTHER_USES = """
 
 def start(folder, more="", **variables):
     """Start a fit that imports the copy of the package in `folder`."""
-    environment = {name: value for name, value in os.environ.items() if "NUMBA" not in name}
     command = [sys.executable, "-c", FIT.format(more=more)]
     return subprocess.Popen(
-        command, cwd=folder, env=environment | variables, stdout=subprocess.PIPE
+        command, cwd=folder, env=ENVIRONMENT | variables, stdout=subprocess.PIPE
     )
 
 
@@ -65,21 +65,37 @@ def install(folder):
     return folder / "enet_path"
 
 
-def test_cold_processes_at_once_leave_a_cache_that_lasts_until_a_kernel_changes(tmp_path):
-    package = install(tmp_path)
-    together = [start(tmp_path) for _ in range(2)]
+def test_cold_processes_at_once_leave_nothing_for_the_next_to_compile(tmp_path):
+    install(tmp_path)
+    together = [start(tmp_path, OTHER_USES) for _ in range(2)]
     assert sum(finish(process, tmp_path) for process in together) > 0
     assert finish(start(tmp_path, OTHER_USES), tmp_path) == 0
 
-    # Numba alone would keep every kernel outside the changed file, with the old callee inside it.
-    def cached():
-        return list(package.glob("kernels/__pycache__/*.nbi"))
 
-    before = len(cached())
-    with (package / "kernels" / "coordinate.py").open("a") as callee:
-        callee.write("# Changed.\n")
-    finish(start(tmp_path), tmp_path)
-    assert len(cached()) == 2 * before > 0
+CALLEE = """
+from .jit import inlined
+@inlined
+def callee(x: float) -> float:
+    return {} * x
+"""
+CALLER = """
+from .callee import callee
+from .jit import entry
+@entry
+def caller(x: float) -> float:
+    return callee(x)
+"""
+
+
+def test_a_kernel_is_not_run_stale_after_a_callee_in_another_file_changes(tmp_path):
+    kernels = install(tmp_path) / "kernels"
+    (kernels / "caller.py").write_text(CALLER)
+    command = [sys.executable, "-c", "from enet_path.kernels.caller import *; print(caller(1.0))"]
+    for factor in 2, 30:
+        (kernels / "callee.py").write_text(CALLEE.format(factor))
+        printed = subprocess.check_output(command, cwd=tmp_path, env=ENVIRONMENT, timeout=60)
+        assert float(printed) == factor
+        assert list(kernels.glob("__pycache__/caller*.nbi"))
 
 
 def test_it_runs_with_nowhere_to_write(tmp_path):
@@ -92,13 +108,13 @@ def test_it_runs_with_nowhere_to_write(tmp_path):
 
 
 def test_calls_from_several_threads_are_right_and_leave_blas_as_it_was():
-    def losses(seed):
-        X, y = regression(*[(3000, 60), (60, 2000)][seed % 2], seed=seed)
-        return cross_validate(X, y, folds=3, n_alphas=10).fold_losses
+    def losses(problem):
+        return cross_validate(*problem, folds=3, n_alphas=10).fold_losses
 
-    expected, before = list(map(losses, range(6))), threadpool_info()
+    problems = [regression(*shape, seed=k) for shape in [(3000, 60), (60, 2000)] for k in range(3)]
+    expected, before = list(map(losses, problems)), threadpool_info()
     with ThreadPoolExecutor(6) as pool:
-        for found, alone in zip(pool.map(losses, range(6)), expected, strict=True):
+        for found, alone in zip(pool.map(losses, problems), expected, strict=True):
             assert_array_equal(found, alone)
     assert threadpool_info() == before
 

@@ -1,4 +1,4 @@
-"""Agreement with R's glmnet: stored paths from version 5.0, and fresh ones where it is installed."""
+"""Agreement with R's glmnet: stored paths from version 5.0, and fresh ones if it is installed."""
 
 import subprocess
 from pathlib import Path

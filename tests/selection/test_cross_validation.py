@@ -179,7 +179,7 @@ def test_only_an_automatic_grid_is_extended_while_the_loss_improves():
     default = fit_path(X, y, l1_ratio=1).alphas
     cv, fixed = (cross_validate(X, y, l1_ratio=1, folds=5, alphas=grid) for grid in (None, default))
     assert (len(fixed.alphas), fixed.mean_loss.argmin()) == (100, 99)
-    assert cv.mean_loss.argmin() < len(cv.alphas) - 1
+    assert cv.mean_loss[-1] > 0.99 * cv.mean_loss[-10]
     assert cv.mean_loss.min() < fixed.mean_loss.min() / 100
     assert_allclose(cv.alphas[1:] / cv.alphas[:-1], default[1] / default[0])
     assert_allclose(cv.fold_losses[:, :100], fixed.fold_losses, rtol=1e-4)

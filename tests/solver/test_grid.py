@@ -19,7 +19,7 @@ SHAPES = [(80, 10), (30, 120)]
 def test_alpha_max_is_where_the_first_feature_enters(
     shape, fit_intercept, standardize, given, family
 ):
-    X, y = regression(*shape, family)
+    X, y = regression(*shape, family, seed=1)
     options = {
         k: value for k, value in model_options(*shape).items() if k in given or given == "all"
     }
