@@ -72,7 +72,9 @@ class DenseMatrix(Matrix):
         self.array = array
         self.shape = array.shape
         self.stored = array.size
-        self._ready = isinstance(array, np.ndarray) and array.dtype == np.float64 and array.flags.forc
+        self._ready = (
+            isinstance(array, np.ndarray) and array.dtype == np.float64 and array.flags.forc
+        )
         while isinstance(array, np.ndarray):
             array = array.base
         self.in_memory = not isinstance(array, mmap.mmap)

@@ -10,6 +10,7 @@ from .matrix import Matrix, densify
 
 # A column whose mean is this many standard deviations cannot be centred after a product with it.
 FRAGILE = 1e3
+LEVEL = 1e5  # Uncentred columns with means of this many are collinear to working precision.
 
 
 class Design:
@@ -59,6 +60,13 @@ class Design:
             # A constant column can stand in for the intercept, unless its penalty is undefined.
             self.usable = allowed & (varies | (sizes > 0) & (unpenalised | (not standardize)))
             self.fragile = np.empty(0, np.intp)
+            level = np.flatnonzero(self.usable & (sizes > LEVEL * self.sds))
+            if len(level) > 1 and varies[level].any():
+                raise ValueError(
+                    f"without an intercept, columns {level[0]} and {level[-1]} cannot be told apart: "
+                    f"their means exceed {LEVEL:g} standard deviations; "
+                    "use fit_intercept=True, or centre them"
+                )
         self.reciprocals = self.usable / self.scale
 
     def correlate(self, residuals: Floats) -> Floats:
@@ -95,9 +103,9 @@ class Design:
 
         if not isinstance(self.rows, slice):
             table = table[:, self.rows]
-        if len(self.fragile) and (fragile := np.isin(columns, self.fragile)).any():
+        if (full := np.abs(self.center[columns]) > 3 * self.sds[columns]).any():
             # These are dense in all but name, so centring them adds no entries to speak of.
-            centers = sparse.csr_array((self.center[columns] * fragile)[:, None])
+            centers = sparse.csr_array((self.center[columns] * full)[:, None])
             table = table - centers @ sparse.csr_array(np.ones((1, table.shape[1])))
         table.data *= self.roots[table.indices]
         table.data /= np.repeat(self.scale[columns], np.diff(table.indptr))

@@ -1,19 +1,8 @@
 """The optimality certificate of a batch of points."""
 
-from typing import NamedTuple
-
-from .coordinate import Limits, allowance, strength_at, violation
+from .coordinate import Goal, Limits, allowance, strength_at, violation
 from .jit import Floats, Table, entry
 from .lanes import larger
-
-
-class Goal(NamedTuple):
-    """Points to solve, and how well."""
-
-    alphas: Floats
-    l1_ratio: float
-    tols: Floats
-    sizes: Floats  # The size of the terms that cancel in each point's residual, but for Xβ.
 
 
 @entry
@@ -38,8 +27,7 @@ def certify(
         widest = larger(widest, everywhere.norms[j])
     for point in range(len(coefs)):
         coef, own, others = coefs[point], within[point], beyond[point]
-        alpha, tol, size = goal.alphas[point], goal.tols[point], goal.sizes[point]
-        strength = strength_at(alpha, goal.l1_ratio, tol, size, inside, coef)
+        strength = strength_at(goal.aims[point], goal.l1_ratio, inside, coef)
         residual = excess = outside = 0.0
         for j in range(len(coef)):
             error = violation(inside, strength, j, coef[j], own[j])

@@ -1,7 +1,7 @@
 """A Cholesky factor of the free columns' Hessian, kept up to date along the path.
 
 The factor is an upper triangle R with RᵀR = G + diag(shifts), for the Gram block G of its members.
-A member's shift is the ridge term when it was factored, raised if it depends on earlier members.
+A member's shift is its ridge term at the time when it was factored.
 """
 
 import math
@@ -13,9 +13,16 @@ from .triangle import forward
 from .vectors import copy, dot
 from .workspace import BLOCK, FACTORED, MEMBERS, Factor
 
-SMALLEST_PIVOT = 1e-12  # Relative to the column's squared norm.
+# Every member gets at least this ridge, relative to its squared norm. That keeps the factor sound
+# however dependent the members are, and only shortens steps along which the loss is flat.
+LEAST_SHIFT = 1e-11
 LARGEST_AT_ONCE = 2500  # LAPACK cannot be interrupted.
-TINY = 1e-300  # Marks a member that has no shift.
+
+
+@inlined
+def shift(gram: Table, limits: Limits, l2: float, j: int) -> float:
+    """Return what column j adds to its diagonal entry."""
+    return max(l2 * limits.factors[j], LEAST_SHIFT * abs(gram[j, j]) + 1e-300)
 
 
 @inlined
@@ -69,7 +76,7 @@ def remove_fixed(factor: Factor, limits: Limits, coef: Floats, gaps: Indices) ->
 
 @kernel
 def factor_afresh(factor: Factor, gram: Table, limits: Limits, l2: float) -> None:
-    """Factor the members from scratch, as far as the first that depends on earlier ones."""
+    """Factor the members from scratch. If that fails, they are left to `factor_more`."""
     members, matrix = factor.members, factor.matrix
     size = min(factor.counts[MEMBERS], LARGEST_AT_ONCE)
     for i in range(size):
@@ -77,15 +84,10 @@ def factor_afresh(factor: Factor, gram: Table, limits: Limits, l2: float) -> Non
         row, source, later = matrix[i][i:size], gram[j], members[i:size]
         for k in range(len(row)):
             row[k] = source[later[k]]
-        factor.shifts[j] = l2 * limits.factors[j] + TINY
+        factor.shifts[j] = shift(gram, limits, l2, j)
         row[0] += factor.shifts[j]
     potrf((LOWER, size, matrix, matrix.shape[1], factor.status))
-    sound = 0
-    while sound < size and factor.status[0] == 0:
-        if not matrix[sound, sound] ** 2 > SMALLEST_PIVOT * gram[members[sound], members[sound]]:
-            break
-        sound += 1
-    factor.counts[FACTORED] = sound
+    factor.counts[FACTORED] = 0 if factor.status[0] else size
 
 
 @kernel
@@ -109,8 +111,8 @@ def factor_more(factor: Factor, gram: Table, limits: Limits, l2: float) -> None:
             end, other = size + earlier, spare[earlier]
             row[end] = (row[end] - dot(row[:end], other)) / other[end]
         unexplained = gram[j, j] - dot(row[: size + new], row)
-        ridge = l2 * limits.factors[j] + TINY
-        factor.shifts[j] = max(ridge, SMALLEST_PIVOT * gram[j, j] - unexplained)
+        # Only rounding in the Gram matrix can make `unexplained` negative.
+        factor.shifts[j] = max(shift(gram, limits, l2, j), -4 * unexplained)
         row[size + new] = math.sqrt(unexplained + factor.shifts[j])
     for i in range(size + count):
         for new in range(count):

@@ -6,11 +6,21 @@ These functions serve one point with floats, and eight points at once with lanes
 from typing import NamedTuple
 
 from .columns import Columns, add, read
-from .jit import Floats, Indices, inlined
+from .jit import Floats, Indices, Table, inlined
 from .lanes import Number, Vector, anywhere, larger, where
 
-ROUNDING = 2e-14  # The relative error to expect in a gradient summed in double precision.
-MARGIN = 0.9  # Solvers stop this far inside the tolerance, since the certificate recomputes all.
+ALPHA, TOL, NOISE, GAIN = range(4)
+
+
+class Goal(NamedTuple):
+    """Points to solve, and how well.
+
+    `aims` has a row for each: its ALPHA, its relative TOL, the rounding NOISE in its residual, and
+    the GAIN in that noise for each unit of Σ |coef| · norm.
+    """
+
+    aims: Table
+    l1_ratio: float
 
 
 class Limits(NamedTuple):
@@ -53,9 +63,9 @@ def sweep(
         curvature, factor, old = columns.curvatures[j], limits.factors[j], coef[j]
         stiffness = curvature + strength.l2 * factor
         target = read(columns, j, state) + curvature * old
-        new = soft_threshold(target, strength.l1 * factor) * (1 / stiffness)
-        new = min(max(new, limits.lower[j]), limits.upper[j])
-        moved = abs(new - old) * stiffness > allowance(limits, strength, j)
+        best = soft_threshold(target, strength.l1 * factor) * (1 / stiffness)
+        new = min(max(best, limits.lower[j]), limits.upper[j])
+        moved = (abs(best - old) * stiffness > allowance(limits, strength, j)) & (new != old)
         # A zero within tolerance stays zero: this keeps rounding dust out of the active set.
         coef[j] = new = where(moved | (old != 0), new, old)
         if anywhere(new != old):
@@ -77,20 +87,18 @@ def violation(
 
 
 @inlined
-def strength_at(
-    alpha: Number, l1_ratio: float, tol: Number, size: Number, limits: Limits, coef: Vector
-) -> Strength:
-    """Return a point's penalty and tolerance. `size` is that of the response.
+def strength_at(aims: Vector, l1_ratio: float, limits: Limits, coef: Vector) -> Strength:
+    """Return a point's penalty and tolerance, from its row of a goal's `aims`.
 
     Only penalised coefficients widen the tolerance, or a large unpenalised one would hide the
     features that enter.
     """
-    largest, total = 0.0, size
+    largest = reach = 0.0
     for j in range(len(coef)):
         largest = larger(largest, abs(coef[j]) * (limits.factors[j] > 0))
-        total += abs(coef[j]) * limits.norms[j]
-    l1, l2 = alpha * l1_ratio, alpha * (1 - l1_ratio)
-    return Strength(l1, l2, tol * (l1 + l2 * largest), ROUNDING * total + 1e-300)
+        reach += abs(coef[j]) * limits.norms[j]
+    l1, l2 = aims[ALPHA] * l1_ratio, aims[ALPHA] * (1 - l1_ratio)
+    return Strength(l1, l2, aims[TOL] * (l1 + l2 * largest), aims[NOISE] + aims[GAIN] * reach)
 
 
 @inlined

@@ -1,9 +1,8 @@
 """Solve points in turn: coordinate descent finds the support, and a Newton step finishes."""
 
-from .certificate import Goal
 from .columns import GRAM, Columns, products
 from .coordinate import (
-    MARGIN,
+    Goal,
     Limits,
     Strength,
     allowance,
@@ -138,11 +137,9 @@ def descend(
         if chained and rounds[point] == 0:
             _follow_on(coefs, states, point, work)
             longest = 1.2  # Longer steps would magnify the states' rounding errors.
-        alpha, tol, size = goal.alphas[point], MARGIN * goal.tols[point], goal.sizes[point]
         while True:
-            strength = strength_at(alpha, goal.l1_ratio, tol, MARGIN * size, limits, coef)
-            if longest:
-                search(columns, limits, strength, longest, coef, state, work)
+            strength = strength_at(goal.aims[point], goal.l1_ratio, limits, coef)
+            blocked = longest > 0 and search(columns, limits, strength, longest, coef, state, work)
             if _survey(columns, limits, strength, coef, state, work):
                 if not wake(columns, coef, state, work):
                     break
@@ -151,9 +148,16 @@ def descend(
             if rounds[point] >= max_rounds:
                 return point
             rounds[point] += 1
-            entered = _admit(columns, limits, strength, coef, state, work)
-            longest, effort = 1e3, effort - 1
-            if effort < 0 or not _newton_step(columns, limits, strength, factor, entered, coef, state, work):
+            # A blocked Newton step is finished first, or the same columns would come and go for ever.
+            entered = (
+                0
+                if blocked and longest == 1
+                else _admit(columns, limits, strength, coef, state, work)
+            )
+            longest, effort = 1.0, effort - 1
+            if effort < 0 or not _newton_step(
+                columns, limits, strength, factor, entered, coef, state, work
+            ):
                 return point
         point += 1
     return point

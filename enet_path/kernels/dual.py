@@ -18,14 +18,18 @@ from .workspace import BLOCK, MEMBERS, Factor, Scratch
 
 
 @kernel
-def update_outer(factor: Factor, columns: Columns, limits: Limits, l2: float, coef: Floats, work: Scratch) -> bool:
+def update_outer(
+    factor: Factor, columns: Columns, limits: Limits, l2: float, coef: Floats, work: Scratch
+) -> bool:
     """Bring `outer` nearer to the free columns. Return whether it has reached them."""
     outer, spare, n = factor.outer, factor.spare, len(factor.outer)
     wanted, size, changes = work.keys, 0, 0
     for j in range(len(coef)):
         # An unpenalised column gets a ridge too slight to slow convergence.
         slightest = 1e-7 * min(1.0, columns.curvatures[j] / l2)
-        wanted[j] = is_free(limits, j, coef[j]) / where(limits.factors[j] > 0, limits.factors[j], slightest)
+        wanted[j] = is_free(limits, j, coef[j]) / where(
+            limits.factors[j] > 0, limits.factors[j], slightest
+        )
     for j in range(len(coef)):
         factor.members[size], work.order[changes] = j, j
         size += wanted[j] > 0

@@ -2,7 +2,7 @@
 
 import os
 
-from .cholesky import TINY, factor_afresh, factor_more, remove_fixed
+from .cholesky import factor_afresh, factor_more, remove_fixed, shift
 from .columns import Columns, combine, products
 from .coordinate import Limits, Strength, allowance, is_free
 from .jit import Floats, Table, kernel
@@ -34,7 +34,7 @@ def follow_support(
         return False
     for j in range(len(coef) if free > counts[MEMBERS] else 0):
         if coef[j] != 0 and factor.shifts[j] == 0 and is_free(limits, j, coef[j]):
-            factor.members[counts[MEMBERS]], factor.shifts[j] = j, TINY
+            factor.members[counts[MEMBERS]], factor.shifts[j] = j, 1.0
             counts[MEMBERS] += 1
     if counts[FACTORED] == 0 < counts[MEMBERS]:
         factor_afresh(factor, gram, limits, l2)
@@ -46,27 +46,29 @@ def follow_support(
 
 @kernel
 def solve_members(
-    factor: Factor, limits: Limits, strength: Strength, slack: float, work: Scratch
+    factor: Factor, gram: Table, limits: Limits, strength: Strength, slack: float, work: Scratch
 ) -> None:
     """Set the members' parts of the Newton step and of its image.
 
     The factor holds an older ridge term, so it preconditions conjugate gradients. They need no
-    product with G: a solve z of residual r has Gz = r − shifts·z. `slack` is the share of the
-    gradient that may be left.
+    product with G, since the solve z of a residual r has Gz = r − shifts·z. `slack` is the share
+    of the gradient that may be left.
     """
     size, spare = factor.counts[MEMBERS], factor.spare
-    members = factor.members[:size]
-    residual, solved, step, bent = (
-        spare[0][:size],
-        spare[1][:size],
-        spare[2][:size],
-        spare[3][:size],
+    members, residual, solved = factor.members, spare[0][:size], spare[1][:size]
+    step, bent, total, ridges, ages, goals = (
+        spare[2],
+        spare[3],
+        spare[4],
+        spare[5],
+        spare[6],
+        spare[7],
     )
-    total, ridges, ages, goals = spare[4][:size], spare[5][:size], spare[6][:size], spare[7][:size]
     largest = 0.0
-    for i, j in enumerate(members):
+    for i in range(size):
+        j = members[i]
         residual[i], goals[i] = work.pulls[j], allowance(limits, strength, j) / 2
-        ridges[i] = strength.l2 * limits.factors[j]
+        ridges[i] = shift(gram, limits, strength.l2, j)
         ages[i] = factor.shifts[j] - ridges[i]
         step[i] = bent[i] = total[i] = 0.0
         largest = max(largest, abs(residual[i]))
@@ -79,21 +81,26 @@ def solve_members(
         for i in range(size):
             step[i] = solved[i] + gain / before * step[i]
             bent[i] = residual[i] - ages[i] * solved[i] + gain / before * bent[i]
-        curvature, before = dot(step, bent), gain
-        flat = not curvature > 1e-3 * gain  # Dependent columns: leave it to the line search.
-        length, unsettled = (turn == 0) if flat else gain / curvature, 0
+        curvature, before, unsettled = dot(step[:size], bent), gain, 0
+        trusted = curvature > 1e-4 * gain  # Or the factor is so old that `bent` has cancelled.
+        length = gain / curvature if trusted else 1.0 * (turn == 0)
         for i in range(size):
             total[i] += length * step[i]
             residual[i] -= length * bent[i]
             unsettled += abs(residual[i]) > max(goals[i], slack * largest)
-        if flat or not unsettled:
+        if not unsettled:
             break
-        factor.counts[WASTE] += turn >= FREE
+        factor.counts[WASTE] += turn >= FREE if trusted else size + 6
+        if not trusted:
+            break
     clear(work.direction)
     clear(work.image)
-    for i, j in enumerate(members):
-        work.direction[j] = total[i]
-        work.image[j] = work.pulls[j] - residual[i] - ridges[i] * total[i]
+    for i in range(size):
+        j = members[i]
+        work.direction[j], work.image[j] = (
+            total[i],
+            work.pulls[j] - residual[i] - ridges[i] * total[i],
+        )
 
 
 @kernel
@@ -112,7 +119,7 @@ def primal_step(
     Reading the Gram matrix for the image is most of the cost. So if few columns are near the
     threshold, the rest are put to sleep until the point seems solved.
     """
-    solve_members(factor, limits, strength, LOOSE if entered > FEW else 0.0, work)
+    solve_members(factor, columns.table, limits, strength, LOOSE if entered > FEW else 0.0, work)
     m, size, asleep = len(coef), factor.counts[MEMBERS], work.asleep
     sleepers = dot(asleep, asleep)
     if not sleepers and size > 40:

@@ -8,6 +8,10 @@ from .jit import Floats, inlined, kernel
 from .vectors import axpy
 from .workspace import Scratch
 
+import os
+
+SHORT = float(os.environ.get("SHORT", 0.5))
+
 
 @inlined
 def _edge(limits: Limits, strength: Strength, j: int, coef: float, step: float) -> float:
@@ -40,11 +44,11 @@ def search(
     coef: Floats,
     state: Floats,
     work: Scratch,
-) -> None:
+) -> bool:
     """Move along the direction while the objective falls, at most `longest` times its length.
 
     A coefficient that reaches zero or a bound stops there while the others go on, so the objective
-    is quadratic between stops.
+    is quadratic between stops. Returns whether a stop cut the move short.
     """
     direction, image, stops = work.direction, work.image, work.keys
     fall = inner(columns, direction, image, state)
@@ -58,7 +62,7 @@ def search(
         stop = (_edge(limits, strength, j, coef[j], step) - coef[j]) / step
         stops[j] = stop if step != 0 else np.inf
 
-    length = 0.0
+    length, stopped = 0.0, False
     while True:
         goal = length
         if fall > 0:
@@ -77,8 +81,9 @@ def search(
         add(columns, j, -step, image)
         add(columns, j, -length * step, state)
         coef[j] = _edge(limits, strength, j, coef[j], step)
-        direction[j], stops[j] = 0.0, np.inf
+        direction[j], stops[j], stopped = 0.0, np.inf, True
 
     axpy(-length, image, state)
     for j in range(len(coef)):
         coef[j] = min(max(coef[j] + length * direction[j], limits.lower[j]), limits.upper[j])
+    return stopped and length < SHORT

@@ -1,9 +1,8 @@
 """Solve eight points at once by sweeps alone, with Anderson extrapolation between them."""
 
-from .certificate import Goal
 from .columns import Columns, add, inner, read
 from .coordinate import (
-    MARGIN,
+    Goal,
     Limits,
     Strength,
     allowance,
@@ -118,16 +117,16 @@ def sweep_together(
 ) -> int:
     """Solve LANES points in place. Return the sweeps taken, or 0 if `effort` was not enough.
 
+    The goal's `aims` are transposed, so that each is one row of lanes.
     `by_column` holds the coefficients, a direction to try first, and room for DEPTH + 1 iterates.
     `by_row` holds the states, and room for an image. After a 0 the call can be repeated.
     """
     coef, direction, history = as_lanes(by_column[0]), as_lanes(by_column[1]), by_column[2:]
     state, image = as_lanes(by_row[0]), as_lanes(by_row[1])
-    alpha, tol, size = as_lanes(goal.alphas)[0], as_lanes(goal.tols)[0], as_lanes(goal.sizes)[0]
     count, settled = 0, False
     for taken in range(effort):
         turn = taken % DEPTH
-        strength = strength_at(alpha, goal.l1_ratio, MARGIN * tol, MARGIN * size, limits, coef)
+        strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
         if turn == 0:
             _leap(columns, limits, strength, direction, image, coef, state)
         copy(coef, as_lanes(history[turn]))

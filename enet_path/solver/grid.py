@@ -85,4 +85,8 @@ def _bounding_floor(walk: Walk, ratio: float) -> float:
     last = ratio * null.strength
     norms, factors = problem.limits.norms[problem.usable], problem.limits.factors[problem.usable]
     reachable = norms[(factors > 0) & (norms * null.spread >= last * factors)]
-    return last * float(reachable.min()) / (null.spread if problem.is_quadratic else 1.0)
+    return (
+        last
+        * float(reachable.min(initial=norms.max()))
+        / (null.spread if problem.is_quadratic else 1.0)
+    )

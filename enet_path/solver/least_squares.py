@@ -8,8 +8,7 @@ import numpy as np
 from .. import memory
 from ..design.blocks import Block, GramBlock
 from ..design.products import PRODUCT_COST
-from ..kernels.certificate import Goal
-from ..kernels.coordinate import Limits
+from ..kernels.coordinate import ALPHA, Goal, Limits
 from ..progress import Progress
 from ..records import Floats, Indices
 from . import sweeps
@@ -35,6 +34,7 @@ class LeastSquares:
     def __init__(self, progress: Progress) -> None:
         self.progress = progress
         self.sweeps = 0  # What a point took when last solved without a factor.
+        self.dual_stalled = False
         self.forget()
 
     def forget(self) -> None:
@@ -56,11 +56,13 @@ class LeastSquares:
         `residuals` belong to the leading rows of `coefs`. If they cover every row, each point
         starts from its own row. If not, they are two solved points from which the rest follow on.
         """
-        patience, round_cost = max_rounds, block.size**2 * READ_COST
+        # Newton's method takes few rounds, unless rounding has crept into its state or factor.
+        patience, round_cost = min(max_rounds, 100 + 2 * block.size), block.size**2 * READ_COST
         if not isinstance(block, GramBlock):
             points = len(coefs) - 2 * (len(residuals) < len(coefs))
             active = np.count_nonzero(coefs[len(residuals) - 1])
-            patience, round_cost = self._choose(block, limits, goal, active, points, max_rounds)
+            worthwhile, round_cost = self._choose(block, limits, goal, active, points, max_rounds)
+            patience = worthwhile if self.form is Form.SWEEPS else patience
         effort = patience, int(SLICE / (round_cost + 1e-6)) + 4, self.progress
 
         if isinstance(block, GramBlock) or self.form is Form.PRIMAL:
@@ -69,7 +71,9 @@ class LeastSquares:
         known = block.states(residuals)
         if self.form is Form.DUAL:
             columns = self.newton.dual(block, known.shape[1])
-            return self.newton.solve(columns, limits, goal, coefs, known, *effort)
+            rounds = self.newton.solve(columns, limits, goal, coefs, known, *effort)
+            self.dual_stalled |= bool(rounds[-1] >= patience)
+            return rounds
         rounds = sweeps.solve(block.columns, limits, goal, coefs, known, *effort)
         self.sweeps = int(rounds.max()) * (10 if rounds.max() >= patience else 1)
         return rounds
@@ -79,19 +83,27 @@ class LeastSquares:
     ) -> tuple[int, float]:
         """Pick the cheapest form. Return the rounds worth trying in it, and the cost of each."""
         m, n = block.size, block.length
-        ridged = goal.l1_ratio < 1 and goal.alphas[-1] > 0
+        if not m:
+            self.form = Form.PRIMAL
+            return max_rounds, 0.0
+        ridged = goal.l1_ratio < 1 and goal.aims[-1, ALPHA] > 0
         free = m if goal.l1_ratio == 0 else min((m + 2 * active) / 3, m if ridged else n)
         newton_rounds = NEWTON_ROUNDS * points
+
+        # The n × n form divides by the ridge term, which must stand well above rounding.
+        ridge = goal.aims[-1, ALPHA] * (1 - goal.l1_ratio)
+        steady = (
+            ridge * n
+            > 1e-7 * (limits.norms**2 / np.where(limits.factors, limits.factors, np.inf)).sum()
+        )
 
         rounds = {Form.SWEEPS: block.sweep_cost + 1e-7}
         groups = -(-points // sweeps.width())
         # Until measured, expect slow sweeps as the free columns near n, unless a ridge steadies them.
-        ridge = (
-            goal.alphas[-1] * (1 - goal.l1_ratio) / max(limits.norms.mean(), 1e-150) ** 2
-            if m
-            else 0
+        turns = (
+            1.4 * self.sweeps
+            or 12 + 30 * (free / n / (ridge / (limits.norms @ limits.norms / m) + 0.01)) ** 0.5
         )
-        turns = 1.4 * self.sweeps or 12 + 30 * (free / n / (ridge + 0.01)) ** 0.5
         costs = {
             Form.SWEEPS: groups
             * (turns * rounds[Form.SWEEPS] * (m + 3 * free) / (4 * m + 1) + 2e-4)
@@ -101,7 +113,7 @@ class LeastSquares:
             setup += free**3 / 3 * PRODUCT_COST * ((self.form is not Form.PRIMAL) + ridged + 1)
             rounds[Form.PRIMAL] = free * (m + (1 + ridged) * free) * READ_COST / 2
             costs[Form.PRIMAL] = setup + newton_rounds * rounds[Form.PRIMAL]
-        if ridged and n < free and n <= LARGEST_DUAL:
+        if n < free and n <= LARGEST_DUAL and steady and not self.dual_stalled:
             setup = (free - active * (self.form is Form.DUAL)) * n * n / 2 * PRODUCT_COST
             rounds[Form.DUAL] = n**3 / 2 * PRODUCT_COST + 4 * block.read_cost + 5e-6
             costs[Form.DUAL] = setup + newton_rounds * rounds[Form.DUAL]

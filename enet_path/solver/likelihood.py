@@ -5,31 +5,51 @@ Gram matrix and a factor too. Gradients are always the likelihood's own, so a st
 slow the iteration but cannot change its answer.
 """
 
+import os
 from typing import NamedTuple
 
 import numpy as np
 
+from ..design.blocks import Block
 from ..families import Derivatives
-from ..kernels.certificate import Goal, certify
+from ..kernels.certificate import certify
+from ..kernels.coordinate import ALPHA, NOISE, TOL
 from ..progress import Progress
 from ..records import Floats, Indices
 from .problem import Problem, Settings
-from .sweeps import reach, select
-from .working_set import Fit, Points, WorkingSet
+from .sweeps import reach
+from .working_set import MARGIN, ROUNDING, Fit, Points, WorkingSet
 
-SPAN = 1.6  # The largest ratio between alphas that are solved together.
-SLOW = 0.35  # The curvature is renewed when a step leaves more than this share of the violation.
-MAX_STEPS = 200
+SPAN = float(
+    os.environ.get("SPAN", 2.1)
+)  # The largest ratio between alphas that are solved together.
+SLOW = float(
+    os.environ.get("SLOW", 0.35)
+)  # The curvature is renewed when a step leaves more than this share of the violation.
+FORCING = float(
+    os.environ.get("FORCING", 0.02)
+)  # The share of the violation that a least-squares solve may leave.
+MAX_STEPS = 60  # Before the points go back to be certified.
 
 
-class _Curvature(NamedTuple):
-    """Row weights of the least-squares model, and the block under those weights."""
+class _Model(NamedTuple):
+    """The row weights of a least-squares model, and the block under those weights."""
 
     roots: Floats  # Relative to the design's own.
     total: float
-    block: object
+    block: Block
     unit: Floats
     means: Floats
+
+
+class _Slopes(NamedTuple):
+    """The loss's slopes at some points."""
+
+    residuals: Floats
+    correlations: Floats
+    imbalances: Floats  # The negative gradient in the intercept,
+    totals: Floats  # and the curvature in it.
+    excess: Floats  # The violation over its allowance.
 
 
 class Likelihood(WorkingSet):
@@ -41,21 +61,23 @@ class Likelihood(WorkingSet):
         self.intercept = 0.0
         if design.fit_intercept:
             self.intercept = problem.data.family.guess(y, design.weights, offset)
-        span = 1 + abs(self.intercept) + (design.weights @ offset**2) ** 0.5
-        self.size = float((design.weights @ y**2) ** 0.5 * span)
         null = Points(np.zeros(1), np.empty((1, 0)), np.array([self.intercept]))
-        if offset.any():
-            null = self._minimise(null, self.goal(null.alphas, 1.0), null)[0]
+        self._shifted = bool(offset.any())
+        spread = self._derivatives(null).curvature[0] * (abs(self.intercept) + np.abs(offset))
+        self.size = float((design.weights @ np.minimum(y + spread, 1e150) ** 2) ** 0.5)
+        if self._shifted:
+            null = self._minimise(null, null, 1.0)[0]
         self.intercept, self.null_loss = null.intercepts[0], self._derivatives(null).loss[0]
 
     def solve(self, alphas: Floats, l1_ratio: float, trail: Points) -> tuple[Points, Indices]:
         """Solve the alphas in groups of neighbours."""
         groups, counts = [], []
         while len(alphas):
-            group, alphas = np.split(alphas, [np.count_nonzero(alphas * SPAN >= alphas[0])])
-            last = trail.take(np.ones(len(group), np.intp))._replace(alphas=group)
-            guess = self._extrapolate(trail, group)
-            points, rounds = self._minimise(last, self.goal(group, l1_ratio), guess)
+            size = np.count_nonzero(alphas * SPAN >= alphas[0])
+            size = -(-len(alphas) // -(-len(alphas) // size))  # Groups of even size.
+            group, alphas = alphas[:size], alphas[size:]
+            last = trail.take(np.ones(size, np.intp))._replace(alphas=group)
+            points, rounds = self._minimise(last, self._extrapolate(trail, group), l1_ratio)
             trail = trail.followed_by(points)
             groups.append(points)
             counts.append(rounds)
@@ -64,16 +86,17 @@ class Likelihood(WorkingSet):
     def assess(self, points: Points) -> Fit:
         """Compute the points' fit afresh."""
         design = self.problem.design
-        loss, gradient, _ = self._derivatives(points)
-        residuals = gradient * -design.roots
-        return Fit(loss, residuals, np.abs(residuals @ design.unit))
+        loss, gradient, curvature = self._derivatives(points)
+        gradient *= -design.roots
+        return Fit(loss, gradient, np.abs(gradient @ design.unit), curvature @ design.weights)
 
     def _derivatives(self, points: Points) -> Derivatives:
         problem, design = self.problem, self.problem.design
         linear = self.block.times(points.coefs)
         linear /= design.roots
-        linear += problem.offset
         linear += points.intercepts[:, None]
+        if self._shifted:
+            linear += problem.offset
         return problem.data.family.derivatives(problem.y, design.weights, linear)
 
     def _extrapolate(self, trail: Points, alphas: Floats) -> Points:
@@ -84,88 +107,102 @@ class Likelihood(WorkingSet):
         intercepts = trail.intercepts[1] + steps * (trail.intercepts[1] - trail.intercepts[0])
         return Points(alphas, coefs, intercepts)
 
+    def _minimise(self, start: Points, guess: Points, l1_ratio: float) -> tuple[Points, Indices]:
+        """Take proximal Newton steps on all the points at once, until each is optimal."""
+        count = len(start.alphas)
+        solved, rounds, pending = (
+            start.take(np.arange(count)),
+            np.zeros(count, np.intp),
+            np.arange(count),
+        )
+        objectives = self._derivatives(start.take([0])).loss + self.penalty(start, l1_ratio)
+        points, before, model = start, np.full(count, np.inf), None
+        for _ in range(MAX_STEPS):
+            self.solver.progress.advance()
+            points, objectives, derivatives = self._advance(points, objectives, guess, l1_ratio)
+            slopes = self._slopes(points, derivatives, l1_ratio)
+            optimal = slopes.excess <= 1
+            # A last step in the intercept alone leaves no error for the columns' means to magnify.
+            polish = optimal * np.clip(slopes.imbalances / slopes.totals, -1e-3, 1e-3)
+            solved.coefs[pending], solved.intercepts[pending] = (
+                points.coefs,
+                points.intercepts + polish,
+            )
+            going = (~optimal & (rounds[pending] < self.settings.max_iter)).nonzero()[0]
+            if not len(going):
+                break
+            if model is None or (slopes.excess > SLOW * before)[going].any():
+                model = self._reweight(derivatives.curvature[going[len(going) // 2]])
+            if len(going) < len(pending):
+                points, slopes = points.take(going), _Slopes(*(part[going] for part in slopes))
+                pending, objectives = pending[going], objectives[going]
+            guess, taken = self._step(points, slopes, model, l1_ratio)
+            rounds[pending[: len(taken)]] += np.maximum(taken, 1)
+            before = slopes.excess
+        return solved, rounds
+
     def _advance(
         self, old: Points, objectives: Floats, new: Points, l1_ratio: float
     ) -> tuple[Points, Floats, Derivatives]:
-        """Move from `old` towards `new`, halving each step that does not lower the objective."""
-        ceilings = objectives + 1e-14 * (np.abs(objectives) + self.size)
+        """Move from `old` towards `new`, shortening each step that does not lower the objective."""
+        ceilings = objectives + ROUNDING * (np.abs(objectives) + self.size)
         for _ in range(60):
             derivatives = self._derivatives(new)
             reached = derivatives.loss + self.penalty(new, l1_ratio)
             worse = ~(reached <= ceilings)
             if not worse.any():
                 break
-            new.coefs[worse] = (0.75 * old.coefs + 0.25 * new.coefs)[worse]
-            new.intercepts[worse] = (0.75 * old.intercepts + 0.25 * new.intercepts)[worse]
+            new.coefs[worse] = (old.coefs + (new.coefs - old.coefs) / 4)[worse]
+            new.intercepts[worse] = (old.intercepts + (new.intercepts - old.intercepts) / 4)[worse]
         return new, reached, derivatives
 
-    def _reweight(self, curvature: Floats) -> _Curvature:
+    def _slopes(self, points: Points, derivatives: Derivatives, l1_ratio: float) -> _Slopes:
+        design, limits = self.problem.design, self.limits
+        residuals = derivatives.gradient * -design.roots
+        within = self.block.correlate(residuals)
+        imbalances, totals = (
+            residuals @ design.unit,
+            derivatives.curvature @ design.weights + 1e-200,
+        )
+        goal, verdict = (
+            self.goal(points.alphas, l1_ratio, MARGIN, totals),
+            np.empty((4, len(totals))),
+        )
+        certify(goal, limits, limits, points.coefs, within, within[:, :0], self.outside, verdict)
+        # Balancing the intercept will move the columns' gradients, so leave room for that.
+        allowed = np.maximum(verdict[1] / limits.norms.max(initial=1.0), goal.aims[:, NOISE])
+        return _Slopes(
+            residuals, within, imbalances, totals, verdict[2] + np.abs(imbalances) / allowed
+        )
+
+    def _reweight(self, curvature: Floats) -> _Model:
         design = self.problem.design
         roots = np.sqrt(np.maximum(curvature, 1e-10 * (curvature @ design.weights) + 1e-200))
         total = float(roots**2 @ design.weights)
         unit = design.unit * roots / total**0.5
         block, means = self.block.reweighted(roots, unit)
         self.solver.forget()
-        return _Curvature(roots, total, block, unit, means)
+        return _Model(roots, total, block, unit, means)
 
-    def _minimise(self, start: Points, goal: Goal, guess: Points) -> tuple[Points, Indices]:
-        """Take proximal Newton steps on all the points at once, until each is optimal."""
-        design, m, l1_ratio = self.problem.design, self.block.size, goal.l1_ratio
-        solved = start.take(np.arange(len(start.alphas)))
-        rounds, pending = np.zeros(len(start.alphas), np.intp), np.arange(len(start.alphas))
-        objectives = self._derivatives(start.take([0])).loss + self.penalty(start, l1_ratio)
-        points, before, model = start, np.full(len(pending), np.inf), None
-        for step in range(MAX_STEPS):
-            points, objectives, slopes = self._advance(points, objectives, guess, l1_ratio)
-            residuals = slopes.gradient * -design.roots
-            correlations = self.block.correlate(residuals)
-            imbalances, totals = residuals @ design.unit, slopes.curvature @ design.weights + 1e-200
-
-            own, verdict = select(goal, pending), np.empty((4, len(pending)))
-            nothing = correlations[:, :0]
-            limits = self.limits, self.limits
-            certify(own, *limits, points.coefs, correlations, nothing, self.outside, verdict)
-            widest = self.limits.norms.max(initial=1.0)
-            drift = np.abs(imbalances) / np.maximum(verdict[1] / widest, 1e-14 * self.size)
-            excess = verdict[2] + drift
-            done = (excess <= 0.95) | (rounds[pending] >= self.settings.max_iter)
-            done |= step == MAX_STEPS - 1
-            # A last step in the intercept alone leaves no error for the columns' means to magnify.
-            polish = np.where(excess <= 0.95, np.clip(imbalances / totals, -1e-3, 1e-3), 0)
-            solved.coefs[pending], solved.intercepts[pending] = (
-                points.coefs,
-                points.intercepts + polish,
-            )
-            if done.all():
-                break
-
-            going = np.flatnonzero(~done)
-            if model is None or (excess[going] > SLOW * before[going]).any():
-                model = self._reweight(slopes.curvature[going[len(going) // 2]])
-            pending, before, objectives = pending[going], excess[going], objectives[going]
-            points, imbalances = points.take(going), imbalances[going]
-
-            # Each point's curvature is taken as a multiple of the shared one.
-            ratios = model.total / totals[going]
-            pushes = imbalances * ratios / model.total**0.5
-            own = Goal(
-                points.alphas * ratios,
-                l1_ratio,
-                goal.tols[pending] * np.clip(0.02 * before, 0.3, 1e5),
-                goal.sizes[pending] * ratios * 0.1,
-            )
-            coefs = points.coefs.copy()
-            if m:
-                taken = self.solver.solve(
-                    model.block,
-                    self.limits._replace(norms=self.limits.norms / 4),
-                    own,
-                    coefs,
-                    residuals[going] / model.roots * ratios[:, None] - pushes[:, None] * model.unit,
-                    min(self.settings.max_iter, 1000),
-                    correlations[going] * ratios[:, None] - pushes[:, None] * model.means,
-                )
-                rounds[pending[: len(taken)]] += taken
-            shifts = (pushes - (coefs - points.coefs) @ model.means) / model.total**0.5
-            guess = Points(points.alphas, coefs, points.intercepts + shifts)
-        return solved, rounds
+    def _step(
+        self, points: Points, slopes: _Slopes, model: _Model, l1_ratio: float
+    ) -> tuple[Points, Indices]:
+        """Minimise each point's quadratic model, whose curvature is a multiple of the shared one."""
+        ratios = np.clip(model.total / slopes.totals, 1e-3, 1e3)
+        pushes = slopes.imbalances * ratios / model.total**0.5
+        goal = self.goal(points.alphas, l1_ratio, 0.3, slopes.totals / 2)
+        goal.aims[:, ALPHA] *= ratios
+        goal.aims[:, NOISE:] *= ratios[:, None]
+        goal.aims[:, TOL:] *= np.clip(FORCING / 0.3 * slopes.excess, 1, 1e5)[:, None]
+        coefs = points.coefs.copy()
+        taken = self.solver.solve(
+            model.block,
+            self.limits,
+            goal,
+            coefs,
+            slopes.residuals / model.roots * ratios[:, None] - pushes[:, None] * model.unit,
+            min(self.settings.max_iter, 1000),
+            slopes.correlations * ratios[:, None] - pushes[:, None] * model.means,
+        )
+        shifts = (pushes - (coefs - points.coefs) @ model.means) / model.total**0.5
+        return Points(points.alphas, coefs, points.intercepts + shifts), taken

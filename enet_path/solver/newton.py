@@ -3,9 +3,8 @@
 import numpy as np
 
 from ..design.blocks import Block, GramBlock
-from ..kernels.certificate import Goal
 from ..kernels.columns import GRAM, Columns
-from ..kernels.coordinate import Limits
+from ..kernels.coordinate import Goal, Limits
 from ..kernels.descent import descend
 from ..kernels.workspace import FACTORED, Factor, Scratch
 from ..progress import Progress
@@ -28,7 +27,9 @@ class Newton:
             self.gram = block.gram
         elif m > self.gram_size:
             if m > len(self.gram):
-                self.gram = _enlarged(self.gram, self.gram_size, 3 * m // 2 if self.gram_size else m)
+                self.gram = _enlarged(
+                    self.gram, self.gram_size, 3 * m // 2 if self.gram_size else m
+                )
             block.fill_gram(self.gram_size, self.gram[:m, :m])
         self.gram_size = m
         if self.factor is _NONE or len(self.factor.outer):

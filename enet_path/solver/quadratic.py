@@ -7,7 +7,7 @@ from ..penalty import restrict
 from ..progress import Progress
 from ..records import Floats, Indices
 from .problem import Problem, Settings
-from .working_set import Fit, Points, WorkingSet
+from .working_set import MARGIN, Fit, Points, WorkingSet
 
 
 class Quadratic(WorkingSet):
@@ -31,7 +31,7 @@ class Quadratic(WorkingSet):
         """Solve the alphas one from another, in one call of the kernel."""
         coefs = np.zeros((2 + len(alphas), self.block.size))
         coefs[:2] = trail.coefs
-        goal = self.goal(np.concatenate([trail.alphas, alphas]), l1_ratio)
+        goal = self.goal(np.concatenate([trail.alphas, alphas]), l1_ratio, MARGIN)
         residuals = self.target - self.block.times(trail.coefs)
         max_iter = self.settings.max_iter
         rounds = self.solver.solve(self.block, self.limits, goal, coefs, residuals, max_iter)
@@ -46,4 +46,4 @@ class Quadratic(WorkingSet):
         else:
             explained = np.vecdot(points.coefs, self.target + residuals) / 2
             losses = np.maximum(self.null_loss - explained, 0)
-        return Fit(losses, residuals, np.zeros(len(losses)))
+        return Fit(losses, residuals)

@@ -13,7 +13,9 @@ from ..penalty import entry_strengths
 from ..records import Floats, Indices
 from .problem import Problem, Settings
 
-NEAR = float(os.environ.get("NEAR", 0.95))  # A column joins if its correlation should come this near to the threshold.
+NEAR = float(
+    os.environ.get("NEAR", 0.95)
+)  # A column joins if its correlation should come this near to the threshold.
 ROOM = float(os.environ.get("ROOM", 1.5))
 OVERHEAD = 1.5e-3  # Rough seconds that screening adds to a path, however small.
 _NONE: Indices = np.empty(0, np.intp)
@@ -63,7 +65,9 @@ class Screen:
         (older, previous), (newer, current) = self.earlier, self.latest
         expected = current
         if older > newer > batch[-1]:  # For the lasso, correlations are piecewise linear in alpha.
-            expected = current + (current - previous) * min((newer - batch[-1]) / (older - newer), 20)
+            expected = current + (current - previous) * min(
+                (newer - batch[-1]) / (older - newer), 20
+            )
         scores = self.scores = self._nearness(batch[-1], expected)
         np.maximum(scores, self._nearness(max(newer, batch[-1]), current), out=scores)
         scores[working] = 0
@@ -73,7 +77,21 @@ class Screen:
         if len(joining) > room:
             joining = np.sort(joining[np.argpartition(scores[joining], -room)[-room:]])
         if os.environ.get("TRACE"):
-            print("left", len(alphas), "m", len(working), "k", np.count_nonzero(coef), "add", len(joining), "of", (scores > self.near).sum(), "missed", len(self.missed), self.near)
+            print(
+                "left",
+                len(alphas),
+                "m",
+                len(working),
+                "k",
+                np.count_nonzero(coef),
+                "add",
+                len(joining),
+                "of",
+                (scores > self.near).sum(),
+                "missed",
+                len(self.missed),
+                self.near,
+            )
         return batch, joining
 
     def _needs_no_screening(self, alphas: Floats) -> bool:

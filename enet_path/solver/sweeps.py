@@ -4,9 +4,8 @@ import numpy as np
 
 from .. import parallel
 from ..kernels import lanes
-from ..kernels.certificate import Goal
 from ..kernels.columns import Columns
-from ..kernels.coordinate import Limits
+from ..kernels.coordinate import ALPHA, Goal, Limits
 from ..kernels.lanes import LANES
 from ..kernels.sweeps import DEPTH, sweep_together
 from ..progress import Progress
@@ -16,11 +15,6 @@ from ..records import Floats, Indices
 def width() -> int:
     """Return how many points are solved at once. More would start too far from their answers."""
     return LANES if parallel.is_worker() else 2 * LANES
-
-
-def select(goal: Goal, points: Indices) -> Goal:
-    """Return the goal for some of the points."""
-    return Goal(goal.alphas[points], goal.l1_ratio, goal.tols[points], goal.sizes[points])
 
 
 def reach(older: float, newer: float, alphas: Floats) -> Floats:
@@ -51,11 +45,14 @@ def solve(
         by_column, by_row = lanes.zeros(DEPTH + 3, m), lanes.zeros(2, known.shape[1])
         if chained:
             by_column[0], by_row[0] = coefs[top - 1, :, None], state[:, None]
-            steps = reach(goal.alphas[top - 2], goal.alphas[top - 1], goal.alphas[padded])
+            steps = reach(*goal.aims[top - 2 : top, ALPHA], goal.aims[padded, ALPHA])
             by_column[1] = (coefs[top - 1] - coefs[top - 2])[:, None] * steps
         else:
             by_column[0], by_row[0] = coefs[padded].T, known[padded].T
-        own, system = select(goal, padded), lanes.zeros(DEPTH * (DEPTH + 1))
+        own, system = (
+            Goal(goal.aims[padded].T.copy(), goal.l1_ratio),
+            lanes.zeros(DEPTH * (DEPTH + 1)),
+        )
         order, spent, taken = np.empty(m, np.intp), 0, 0
         while not taken and spent < max_rounds:
             progress.advance()

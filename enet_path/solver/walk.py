@@ -18,7 +18,7 @@ from .spectrum import Spectrum, decompose, side
 from .working_set import Points, WorkingSet
 
 WIDEST_STEP = 0.7  # Larger drops in alpha are bridged by points that are not returned.
-ATTEMPTS = 4  # At a point that fails although no column is missing.
+ATTEMPTS = 8  # At a point that fails although no column is missing.
 LARGEST_SPECTRUM = 2000
 
 
@@ -133,6 +133,8 @@ class Walk:
             else:  # Try again from the first point that failed.
                 attempts = 1 if count or lacking[0] else attempts + 1
                 trail, spent = points.take([count, count]), int(rounds[count])
+                if attempts > 2:
+                    working.solver.forget()
 
         record = ledger.record(self.l1_ratio, self.alpha_max)
         if spectrum:
@@ -152,7 +154,8 @@ class Walk:
     def _certify(self, points: Points, rounds: Indices) -> tuple[Certificate, Mask, Floats]:
         """Check points on all of X. Also return which lack a column, and the correlations."""
         working = self.working
-        fit, goal = working.assess(points), working.goal(points.alphas, self.l1_ratio)
+        fit = working.assess(points)
+        goal = working.goal(points.alphas, self.l1_ratio, gains=fit.gains)
         (residuals, thresholds, within, beyond), correlations = working.certify(
             goal, points, fit.residuals
         )

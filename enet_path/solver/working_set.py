@@ -6,12 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..design.blocks import DenseBlock
-from ..kernels.certificate import Goal, certify
+from ..kernels.certificate import certify
+from ..kernels.coordinate import ALPHA, GAIN, Goal
 from ..penalty import restrict
 from ..progress import Progress
 from ..records import Floats, Indices
 from .least_squares import LeastSquares
 from .problem import Problem, Settings
+
+ROUNDING = 2e-14  # The relative error to expect in a gradient summed in double precision.
+MARGIN = 0.9  # Solvers stop this far inside the tolerance, since the certificate recomputes all.
 
 
 class Points(NamedTuple):
@@ -45,7 +49,8 @@ class Fit(NamedTuple):
 
     losses: Floats
     residuals: Floats
-    imbalances: Floats  # The size of the gradient in the intercept.
+    imbalances: Any = 0.0  # The size of the gradient in the intercept.
+    gains: Any = 1.0  # By how much the loss magnifies an error in the linear predictor.
 
 
 class WorkingSet(ABC):
@@ -77,10 +82,12 @@ class WorkingSet(ABC):
             self.outside[columns] = 0
             self.limits = restrict(self.problem.limits, self.columns)
 
-    def goal(self, alphas: Floats, l1_ratio: float) -> Goal:
-        """Return the goal of solving these points to the user's tolerance."""
-        count = len(alphas)
-        return Goal(alphas, l1_ratio, np.full(count, self.settings.tol), np.full(count, self.size))
+    def goal(self, alphas: Floats, l1_ratio: float, margin: float = 1.0, gains: Any = 1.0) -> Goal:
+        """Return the goal of solving these points to `margin` times the user's tolerance."""
+        aims = np.empty((len(alphas), 4))
+        aims[:] = 0, margin * self.settings.tol, margin * ROUNDING * self.size + 1e-300, 0
+        aims[:, ALPHA], aims[:, GAIN] = alphas, margin * ROUNDING * gains
+        return Goal(aims, l1_ratio)
 
     def penalty(self, points: Points, l1_ratio: float) -> Floats:
         """Return the penalty at each point."""
