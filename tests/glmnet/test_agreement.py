@@ -57,7 +57,8 @@ def test_real_classes_and_counts(real_data, name, family, l1_ratio, tmp_path):
     if not PROGRAMS["glmnet"].exists():
         pytest.skip("certified, but R's glmnet is not installed to compare with")
 
-    points = slice(9, None, 10)
+    # On the reviews, glmnet is too slow to converge this tightly over the path's second half.
+    points = slice(9, 50 if name == "movie_review" else None, 10)
     alphas = path.alphas[points]
     io.mmwrite(tmp_path / "X.mtx", sparse.coo_array(X, dtype=float), symmetry="general")
     np.savetxt(tmp_path / "y.txt", y)
