@@ -13,6 +13,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -27,10 +28,13 @@ class _Process:
 
     def __init__(self) -> None:
         self.pool = ThreadPoolExecutor(CORES, thread_name_prefix="enet_path")
-        self.blas = ThreadpoolController().select(user_api="blas")
+        self.libraries = ThreadpoolController().select(user_api="blas").lib_controllers
         self.lock = threading.Lock()
         self.callers = 0
-        self.limit: Any = None
+        self.threads: list[int] = []
+        # Once glibc has seen a block this large freed, it stops handing smaller ones back to the
+        # system, and so each batch stops paying for fresh pages.
+        np.empty(2**25 - 2**16, np.uint8)
 
 
 _process = cache(lambda pid: _Process())
@@ -43,7 +47,9 @@ def serial_blas() -> Iterator[None]:
     process = _process(os.getpid())
     with process.lock:
         if not process.callers:
-            process.limit = process.blas.limit(limits=1)
+            process.threads = [library.get_num_threads() for library in process.libraries]
+            for library in process.libraries:
+                library.set_num_threads(1)
         process.callers += 1
     try:
         yield
@@ -51,7 +57,8 @@ def serial_blas() -> Iterator[None]:
         with process.lock:
             process.callers -= 1
             if not process.callers:
-                process.limit.restore_original_limits()
+                for library, count in zip(process.libraries, process.threads, strict=True):
+                    library.set_num_threads(count)
 
 
 def is_worker() -> bool:
@@ -110,7 +117,8 @@ def run(
 
 def split(length: int, parts: float) -> list[slice]:
     """Cut `range(length)` into about `parts` equal slices, and at least one."""
-    parts = max(1, min(round(parts), length))
+    if (parts := min(round(parts), length)) <= 1:
+        return [slice(0, length)]
     return [slice(*ends) for ends in pairwise(length * i // parts for i in range(parts + 1))]
 
 

@@ -28,25 +28,7 @@ class Penalty(NamedTuple):
             return Limits(factors, self.lower, self.upper, norms)
         return Limits(factors, self.lower * scale, self.upper * scale, norms)
 
-    def unscale(self, coefs: Floats, columns: Indices, scale: Floats) -> Floats:
-        """Return coefficients in the user's units. One that is at a bound equals it exactly."""
-        scale = scale[columns]
-        plain = coefs / scale
-        if self.bounded:
-            lower, upper = self.lower[columns], self.upper[columns]
-            plain = np.where(coefs >= upper * scale, upper, np.minimum(plain, upper))
-            plain = np.where(coefs <= lower * scale, lower, np.maximum(plain, lower))
-        return plain
-
 
 def restrict(limits: Limits, columns: Indices) -> Limits:
     """Return the limits of some of the columns."""
     return Limits(*(values[columns] for values in limits))
-
-
-def entry_strengths(penalty: Penalty, correlations: Floats) -> Floats:
-    """Return, for each coefficient at zero, the L1 strength below which it would move."""
-    if penalty.bounded:
-        blocked = np.where(correlations > 0, penalty.upper == 0, penalty.lower == 0)
-        correlations = np.where(blocked, 0.0, correlations)
-    return np.abs(correlations) / np.maximum(penalty.factors, 1e-300)

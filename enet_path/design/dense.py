@@ -92,14 +92,16 @@ class DenseMatrix(Matrix):
 
     def gather(self, columns: Indices) -> Floats:
         n = self.shape[0]
-        if self.array.strides[0] <= self.array.strides[1]:
-            return self.array.T[columns].astype(np.float64, order="C", copy=False)
         gathered = np.empty((len(columns), n))
+        by_columns = self.array.strides[0] <= self.array.strides[1]
 
-        def fill(rows: slice) -> None:
-            gathered[:, rows] = self.array[rows][:, columns].T
+        def fill(part: slice) -> None:
+            if by_columns:
+                gathered[part] = self.array.T[columns[part]]
+            else:
+                gathered[:, part] = self.array[part][:, columns].T
 
-        parallel.run(fill, parallel.split(n, gathered.size / TILE))
+        parallel.run(fill, parallel.split(len(columns) if by_columns else n, gathered.size / 2**17))
         return gathered
 
     def multiply(self, products: Sequence[Product]) -> list[Floats]:

@@ -1,12 +1,11 @@
 """Matrix products, split between threads when they are large."""
 
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 
 import numpy as np
 
 from .. import parallel
 from ..kernels import lanes
-from ..kernels.lanes import LANES
 from ..kernels.passes import Compressed, sparse_combine, sparse_correlate
 from ..kernels.skinny import HEIGHT, WIDTH, skinny_product
 from ..records import Floats
@@ -65,39 +64,39 @@ def self_product(table: Floats, out: Floats) -> Floats:
     return out
 
 
-def _by_lanes(rows: Floats) -> Floats:
-    """Return up to LANES rows as the columns of a table of lanes."""
-    table = lanes.zeros(rows.shape[1])
-    table[:, : len(rows)] = rows.T
+def _lane_table(length: int, rows: Floats | None = None) -> Floats:
+    """Return a (length, WIDTH) table of zeros, whose first columns are `rows`."""
+    table = lanes.zeros(2 * length).reshape(length, WIDTH)
+    if rows is not None:
+        table[:, : len(rows)] = rows.T
     return table
-
-
-def _groups(columns: Compressed, count: int) -> tuple[range, int | None]:
-    """Return where groups of LANES rows start, and the threads that they are worth."""
-    seconds = len(columns.values) * ENTRY_COST
-    return range(0, count, LANES), None if 2 * seconds > parallel.WORTHWHILE else 1
 
 
 def correlate_sparse(columns: Compressed, vectors: Floats) -> Floats:
     """Return `vectors @ Z` for sparse columns Z."""
-    result = np.empty((len(vectors), len(columns.starts) - 1))
+    starts = columns.starts
+    result = np.empty((len(vectors), len(starts) - 1))
+    # Split by work: an entry counts 1, and a column's results 8.
+    work = starts + np.arange(0, 8 * len(starts), 8, dtype=starts.dtype)
+    parts = parallel.shares(int(work[-1]), float(work[-1]) * ENTRY_COST)
+    ends = work.searchsorted(np.array([0, *(part.stop for part in parts)], starts.dtype))
 
-    def fill(top: int) -> None:
-        group = slice(top, top + LANES)
-        sparse_correlate(columns, _by_lanes(vectors[group]), np.empty(LANES), result[group])
+    def fill(task: tuple[Floats, Floats, int, int]) -> None:
+        table, out, first, end = task
+        some = columns._replace(starts=starts[first : end + 1])
+        sparse_correlate(some, table, np.empty(WIDTH), out[:, first:end])
 
-    parallel.run(fill, *_groups(columns, len(vectors)))
+    for top in range(0, len(vectors), WIDTH):
+        table = _lane_table(vectors.shape[1], vectors[top : top + WIDTH])
+        parallel.run(fill, [(table, result[top : top + WIDTH], *span) for span in pairwise(ends)])
     return result
 
 
 def combine_sparse(columns: Compressed, coefs: Floats, length: int) -> Floats:
     """Return `coefs @ Zᵀ` for sparse columns Z of the given length."""
     result = np.empty((len(coefs), length))
-
-    def fill(top: int) -> None:
-        group, sums = slice(top, top + LANES), lanes.zeros(length)
-        sparse_combine(columns, _by_lanes(coefs[group]), sums)
-        result[group] = sums.T[: len(result[group])]
-
-    parallel.run(fill, *_groups(columns, len(coefs)))
+    for top in range(0, len(coefs), WIDTH):
+        group, sums = coefs[top : top + WIDTH], _lane_table(length)
+        sparse_combine(columns, _lane_table(coefs.shape[1], group), sums)
+        result[top : top + WIDTH] = sums.T[: len(group)]
     return result

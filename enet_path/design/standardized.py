@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from .. import memory, parallel
+from ..kernels.passes import rescale
 from ..records import Floats, Indices, Mask
 from .blocks import Block, DenseBlock, SparseBlock
 from .matrix import Matrix, densify
@@ -97,7 +98,7 @@ class Design:
         if isinstance(table, np.ndarray):
             if not isinstance(self.rows, slice):
                 table = table.take(self.rows, axis=1)
-            parts = parallel.split(len(table), table.size / 2**17)
+            parts = parallel.shares(len(table), table.size * 4e-10)
             parallel.run(lambda part: self._standardize(table[part], columns[part]), parts)
             return DenseBlock(table)
 
@@ -112,11 +113,11 @@ class Design:
         return SparseBlock.of(table, self.unit)
 
     def _standardize(self, table: Floats, columns: Indices) -> None:
-        table -= self.center[columns, None]
-        if len(self.fragile):  # A huge mean is itself rounded.
-            table -= (table @ self.weights)[:, None]
-        table *= self.roots
-        table *= self.reciprocals[columns, None]
+        centers = self.center[columns]
+        if len(self.fragile):  # A huge mean is itself rounded, so centre twice.
+            table -= centers[:, None]
+            centers = table @ self.weights
+        rescale(table, centers, self.roots, self.reciprocals[columns])
 
 
 def require_finite(matrix: Matrix, variances: Floats, names: tuple[str, ...] | None) -> None:

@@ -1,8 +1,27 @@
-"""The optimality certificate of a batch of points."""
+"""The optimality certificate of a batch of points, and the screening of columns for the next."""
+
+from typing import NamedTuple
 
 from .coordinate import Goal, Limits, allowance, strength_at, violation
-from .jit import Floats, Table, entry
+from .jit import Floats, Table, entry, inlined
 from .lanes import larger
+
+
+class Outside(NamedTuple):
+    """How to read a pass over X. Each array is zero for the columns in the working set.
+
+    A product with X becomes a correlation by `scales`. By `rising` or `falling`, according to its
+    sign, it becomes the L1 strength below which that column would enter.
+    """
+
+    scales: Floats
+    rising: Floats
+    falling: Floats
+
+
+@inlined
+def _entry_strength(outside: Outside, j: int, product: float) -> float:
+    return abs(max(product * outside.rising[j], -product * outside.falling[j]))
 
 
 @entry
@@ -10,36 +29,58 @@ def certify(
     goal: Goal,
     inside: Limits,
     everywhere: Limits,
+    outside: Outside,
     coefs: Table,
-    within: Table,
-    beyond: Table,
-    scales: Floats,
+    correlations: Table,
+    products: Table,
     verdict: Table,
 ) -> None:
-    """Judge each point by its correlations `within` the working set, and `beyond` it.
+    """Judge each point by its working set's `correlations`, and by its `products` with all of X.
 
-    The latter are of all columns, and are first multiplied in place by `scales`, which is zero for
-    those in the working set. The rows of `verdict` receive the residual, its threshold, and the
-    worst ratio of violation to allowance within and beyond.
+    The rows of `verdict` receive the residual, its threshold, and the worst ratio of violation to
+    allowance within the working set and beyond it.
     """
     widest = 0.0
     for j in range(len(everywhere.norms)):
         widest = larger(widest, everywhere.norms[j])
     for point in range(len(coefs)):
-        coef, own, others = coefs[point], within[point], beyond[point]
+        coef, own, others = coefs[point], correlations[point], products[point]
         strength = strength_at(goal.aims[point], goal.l1_ratio, inside, coef)
-        residual = excess = outside = 0.0
+        residual = within = beyond = nearest = 0.0
         for j in range(len(coef)):
             error = violation(inside, strength, j, coef[j], own[j])
             residual = larger(residual, error)
-            excess = larger(excess, error / allowance(inside, strength, j))
+            within = larger(within, error / allowance(inside, strength, j))
         for j in range(len(others)):
-            others[j] *= scales[j]
-            outside = larger(outside, violation(everywhere, strength, j, 0.0, others[j]))
-        verdict[0, point] = larger(residual, outside)
+            nearest = larger(nearest, _entry_strength(outside, j, others[j]))
+        for j in range(0 if nearest <= strength.l1 else len(others)):
+            error = violation(everywhere, strength, j, 0.0, others[j] * outside.scales[j])
+            residual = larger(residual, error)
+            beyond = larger(beyond, error / allowance(everywhere, strength, j))
+        verdict[0, point] = residual
         verdict[1, point] = max(strength.threshold, strength.rounding * widest)
-        verdict[2, point] = excess + 0 * strength.rounding  # NaN if any coefficient is.
-        verdict[3, point] = 0.0
-        for j in range(len(others) if outside else 0):
-            error = violation(everywhere, strength, j, 0.0, others[j])
-            verdict[3, point] = max(verdict[3, point], error / allowance(everywhere, strength, j))
+        verdict[2, point] = within + 0 * strength.rounding  # NaN if any coefficient is.
+        verdict[3, point] = beyond
+
+
+@entry
+def score(
+    outside: Outside,
+    now: Floats,
+    before: Floats,
+    steps: float,
+    l1: float,
+    later: float,
+    out: Floats,
+) -> None:
+    """Set how near each column comes to entering, where 1 is the threshold.
+
+    That is the greater of its nearness `now`, at strength `l1`, and at the `later` strength, if its
+    product goes on for `steps` more of its change since `before`.
+    """
+    for j in range(len(out)):
+        expected = now[j] + steps * (now[j] - before[j])
+        out[j] = max(
+            _entry_strength(outside, j, now[j]) * (1 / l1),
+            _entry_strength(outside, j, expected) * (1 / later),
+        )

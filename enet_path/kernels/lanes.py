@@ -5,6 +5,7 @@ The arithmetic here lets one `inlined` function serve floats and lanes alike. As
 comparison can be used as the number 0 or 1.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -167,7 +168,7 @@ def prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
 
 def zeros(*shape: int) -> np.ndarray:
     """Allocate an array of shape (*shape, LANES) in which each lanes fills one cache line."""
-    size = int(np.prod(shape)) * LANES
+    size = math.prod(shape) * LANES
     buffer = np.zeros(size + LANES)
     start = -buffer.ctypes.data // 8 % LANES
     return buffer[start : start + size].reshape(*shape, LANES)

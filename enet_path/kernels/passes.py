@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from .jit import Floats, GivenTable, Indices, Int32s, Stack, Table, Uint32s, Uint64s, entry
-from .lanes import LANES, anywhere, as_lanes
+import numpy as np
+
+from .jit import Floats, GivenTable, Indices, Stack, Table, Uint32s, Uint64s, View, entry
+from .lanes import anywhere, as_lanes
 
 
 class Compressed(NamedTuple):
@@ -60,42 +62,37 @@ def sparse_moments(
 
 
 @entry
-def sparse_correlate(columns: Compressed, vectors: Table, totals: Floats, out: Table) -> None:
-    """Set up to LANES rows of `out` to the columns' products with the (n, LANES) `vectors`."""
+def sparse_correlate(columns: Compressed, vectors: Table, totals: Floats, out: View) -> None:
+    """Set up to WIDTH rows of `out` to the columns' products with the (n, WIDTH) `vectors`."""
     values, rows, starts = columns
     lanes = as_lanes(vectors)
     for j in range(len(starts) - 1):
-        total = 0.0
+        low = high = 0.0
         for i in range(starts[j], starts[j + 1]):
-            total += values[i] * lanes[rows[i]]
-        as_lanes(totals)[0] = total
-        for lane in range(min(len(out), LANES)):
+            low += values[i] * lanes[2 * np.intp(rows[i])]
+            high += values[i] * lanes[2 * np.intp(rows[i]) + 1]
+        as_lanes(totals)[0], as_lanes(totals)[1] = low, high
+        for lane in range(len(out)):
             out[lane, j] = totals[lane]
 
 
 @entry
 def sparse_combine(columns: Compressed, coefs: Table, out: Table) -> None:
-    """Add to the (n, LANES) `out` the columns' combinations by the (m, LANES) `coefs`."""
+    """Add to the (n, WIDTH) `out` the columns' combinations by the (m, WIDTH) `coefs`."""
     values, rows, starts = columns
     steps, lanes = as_lanes(coefs), as_lanes(out)
-    for j in range(len(steps)):
-        step = steps[j]
-        if anywhere(step):
+    for j in range(len(coefs)):
+        low, high = steps[2 * j], steps[2 * j + 1]
+        if anywhere(low) or anywhere(high):
             for i in range(starts[j], starts[j + 1]):
-                lanes[rows[i]] += values[i] * step
+                lanes[2 * np.intp(rows[i])] += values[i] * low
+                lanes[2 * np.intp(rows[i]) + 1] += values[i] * high
 
 
 @entry
-def compress(
-    coefs: Table, order: Indices, columns: Indices, values: Floats, indices: Int32s
-) -> None:
-    """Write the non-zeros of `coefs` in CSR form, taking its columns in `order`.
-
-    `values` and `indices` need room for one more.
-    """
-    filled = 0
-    for point in range(len(coefs)):
-        for i in range(len(order)):
-            value = coefs[point, order[i]]
-            values[filled], indices[filled] = value, columns[order[i]]
-            filled += value != 0
+def rescale(table: Table, before: Floats, along: Floats, after: Floats) -> None:
+    """Set each row j of `table` to (row − before[j]) · along · after[j]."""
+    for j in range(len(table)):
+        row = table[j]
+        for i in range(len(row)):
+            row[i] = (row[i] - before[j]) * (along[i] * after[j])

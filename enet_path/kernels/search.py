@@ -1,5 +1,7 @@
 """The exact line search that makes every accelerated step a descent."""
 
+import os
+
 import numpy as np
 
 from .columns import Columns, add, inner, read
@@ -7,8 +9,6 @@ from .coordinate import Limits, Strength, is_free, penalty_slope
 from .jit import Floats, inlined, kernel
 from .vectors import axpy
 from .workspace import Scratch
-
-import os
 
 SHORT = float(os.environ.get("SHORT", 0.5))
 

@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..penalty import entry_strengths
 from ..progress import Progress
 from ..records import Floats
 from ..solver.problem import Problem, Settings
@@ -73,10 +72,8 @@ def _violators(walk: Walk, knots: list[Points]) -> np.ndarray:
     found = np.zeros(len(walk.problem.limits.factors), bool)
     if knots and not working.is_complete:
         points = Points(*map(np.concatenate, zip(*knots, strict=True)))
-        correlations = working.correlate(working.assess(points).residuals)
-        strengths = entry_strengths(walk.problem.data.penalty, correlations)
+        strengths = working.entry_strengths(working.products(working.assess(points).residuals))
         found |= (strengths > points.alphas[:, None] * walk.l1_ratio * (1 + PROBE**2)).any(axis=0)
-        found[working.columns] = False
     knots.clear()
     return found
 

@@ -5,7 +5,7 @@ from enum import Enum
 
 import numpy as np
 
-from .. import memory
+from .. import memory, parallel
 from ..design.blocks import Block, GramBlock
 from ..design.products import PRODUCT_COST
 from ..kernels.coordinate import ALPHA, Goal, Limits
@@ -13,6 +13,7 @@ from ..progress import Progress
 from ..records import Floats, Indices
 from . import sweeps
 from .newton import Newton
+from .spectrum import side
 
 SLICE = 0.1  # Seconds that a kernel may run before Python can see Ctrl-C.
 LARGEST_DUAL = 4000  # Its factorisation cannot be interrupted.
@@ -67,7 +68,17 @@ class LeastSquares:
 
         if isinstance(block, GramBlock) or self.form is Form.PRIMAL:
             known = block.correlate(residuals) if correlations is None else correlations
-            return self.newton.solve(self.newton.primal(block), limits, goal, coefs, known, *effort)
+            long = (
+                len(coefs) > max(50, len(known))
+                and block.size > 250
+                and block.size * side(block) > 1e5
+            )
+            solve = (
+                self.newton.solve_in_halves
+                if long and not parallel.is_worker()
+                else self.newton.solve
+            )
+            return solve(self.newton.primal(block), limits, goal, coefs, known, *effort)
         known = block.states(residuals)
         if self.form is Form.DUAL:
             columns = self.newton.dual(block, known.shape[1])

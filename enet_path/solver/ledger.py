@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..kernels.passes import compress
+from ..kernels.output import publish
 from ..records import Floats, Indices, Mask, PathRecord
 from .working_set import Points, WorkingSet
 
@@ -30,36 +30,53 @@ class Ledger:
 
     def add(self, points: Points, certificate: Certificate, rows: slice | Indices) -> None:
         """Keep some of a batch's points."""
+        facts = points.alphas, points.intercepts, *certificate
         self._coefs.append(points.coefs[rows])
-        self._facts.append(
-            tuple(fact[rows] for fact in (points.alphas, points.intercepts, *certificate))
-        )
+        self._facts.append(tuple(fact[rows] for fact in facts))
 
     def record(self, l1_ratio: float, alpha_max: float) -> PathRecord:
         """Return the path."""
-        working, problem = self._working, self._working.problem
-        design, columns = problem.design, working.columns
-        facts, coefs = self._facts[0], self._coefs[0]
+        problem, null_loss = self._working.problem, self._working.null_loss
+        facts = self._facts[0]
         if len(self._facts) > 1:
             facts = tuple(map(np.concatenate, zip(*self._facts, strict=True)))
-            coefs, top = np.zeros((len(facts[0]), len(columns))), 0
-            for batch in self._coefs:  # The working set has grown from one to the next.
-                coefs[top : top + len(batch), : batch.shape[1]], top = batch, top + len(batch)
-        alphas, intercepts, losses, *certificate = facts
-        objectives = losses + working.penalty(Points(alphas, coefs, intercepts), l1_ratio)
-
-        coefs = problem.data.penalty.unscale(coefs, columns, design.scale)
-        starts = np.zeros(len(alphas) + 1, np.int32 if coefs.size < 2**31 else np.int64)
-        np.cumsum((coefs != 0).sum(axis=1), out=starts[1:])
-        values, indices = np.empty(starts[-1] + 1), np.empty(starts[-1] + 1, np.int32)
-        compress(coefs, columns.argsort(), columns, values, indices)
+        alphas, intercepts, losses, rounds, residuals, thresholds, converged = facts
+        coefs, (_, l1, l2, shifts) = self._published(len(alphas))
+        penalties = alphas * (l1_ratio * l1 + (1 - l1_ratio) / 2 * l2)
+        saturated = problem.data.family.saturated(problem.y, problem.design.weights)
         return PathRecord(
-            l1_ratio,
-            alpha_max,
-            alphas,
-            sparse.csr_array((values[:-1], indices[:-1], starts), (len(alphas), len(design.scale))),
-            intercepts - coefs @ design.center[columns],
-            objectives + problem.data.family.saturated(problem.y, design.weights),
-            1 - losses / working.null_loss if working.null_loss > 0 else np.zeros(len(alphas)),
-            *certificate,
+            l1_ratio=l1_ratio,
+            alpha_max=alpha_max,
+            alphas=alphas,
+            sparse_coefs=coefs,
+            intercepts=intercepts - shifts,
+            objectives=losses + penalties + saturated,
+            deviance_ratios=1 - losses / null_loss if null_loss > 0 else np.zeros(len(alphas)),
+            n_iter=rounds,
+            kkt_residuals=residuals,
+            kkt_thresholds=thresholds,
+            converged=converged,
         )
+
+    def _published(self, count: int) -> tuple[sparse.csr_array, Floats]:
+        """Return the coefficients in the user's units, and the sums that `publish` makes."""
+        working = self._working
+        design, penalty, columns = (
+            working.problem.design,
+            working.problem.data.penalty,
+            working.columns,
+        )
+        parts = design.scale, design.center, penalty.lower, penalty.upper
+        units, order = np.array([part[columns] for part in parts]), columns.argsort()
+        size = sum(np.count_nonzero(batch != 0) for batch in self._coefs)
+        values, indices, sums = np.empty(size), np.empty(size, np.int32), np.empty((count, 4))
+        top = filled = 0
+        for batch in self._coefs:  # The working set has grown from one to the next.
+            rest = values[filled:], indices[filled:], sums[top:]
+            filled += publish(
+                batch, working.limits, units, order[order < batch.shape[1]], columns, *rest
+            )
+            top += len(batch)
+        starts = np.zeros(count + 1, np.int32 if size < 2**31 else np.int64)
+        starts[1:] = sums[:, 0].cumsum()
+        return sparse.csr_array((values, indices, starts), (count, len(design.scale))), sums.T

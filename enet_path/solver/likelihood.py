@@ -12,7 +12,6 @@ import numpy as np
 
 from ..design.blocks import Block
 from ..families import Derivatives
-from ..kernels.certificate import certify
 from ..kernels.coordinate import ALPHA, NOISE, TOL
 from ..progress import Progress
 from ..records import Floats, Indices
@@ -164,11 +163,8 @@ class Likelihood(WorkingSet):
             residuals @ design.unit,
             derivatives.curvature @ design.weights + 1e-200,
         )
-        goal, verdict = (
-            self.goal(points.alphas, l1_ratio, MARGIN, totals),
-            np.empty((4, len(totals))),
-        )
-        certify(goal, limits, limits, points.coefs, within, within[:, :0], self.outside, verdict)
+        goal = self.goal(points.alphas, l1_ratio, MARGIN, totals)
+        verdict = self.certify(goal, points.coefs, within, within[:, :0])
         # Balancing the intercept will move the columns' gradients, so leave room for that.
         allowed = np.maximum(verdict[1] / limits.norms.max(initial=1.0), goal.aims[:, NOISE])
         return _Slopes(

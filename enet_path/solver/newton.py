@@ -1,7 +1,11 @@
 """Keep a Gram matrix and a factor in step with a growing block, and solve points with them."""
 
+import os
+from typing import Any
+
 import numpy as np
 
+from .. import parallel
 from ..design.blocks import Block, GramBlock
 from ..kernels.columns import GRAM, Columns
 from ..kernels.coordinate import Goal, Limits
@@ -10,6 +14,7 @@ from ..kernels.workspace import FACTORED, Factor, Scratch
 from ..progress import Progress
 from ..records import Floats, Indices
 
+SPLIT, STRIDE = float(os.environ.get("SPLIT", 0.8)), int(os.environ.get("STRIDE", 8))
 _NONE = Factor.sized(0, 0, 0)
 
 
@@ -33,7 +38,7 @@ class Newton:
             block.fill_gram(self.gram_size, self.gram[:m, :m])
         self.gram_size = m
         if self.factor is _NONE or len(self.factor.outer):
-            self.factor = Factor.sized(side := _padded(min(m, 128)), side, 0)
+            self.factor = _fresh(m)
         self.factor = _for_columns(self.factor, m)
         return Columns(GRAM, self.gram.diagonal()[:m].copy(), self.gram)
 
@@ -69,11 +74,46 @@ class Newton:
             point = descend(columns, limits, self.factor, *points, max_rounds, effort, work)
         return rounds[2 * chained : point + 1]
 
+    def solve_in_halves(
+        self,
+        columns: Columns,
+        limits: Limits,
+        goal: Goal,
+        coefs: Floats,
+        known: Floats,
+        *effort: Any,
+    ) -> Indices:
+        """Solve a long chain on two threads. The second strides ahead to the last, dearest points."""
+        middle = int(SPLIT * len(coefs))
+        strides = np.arange(middle, 2, -STRIDE)[::-1]
+        rows = np.concatenate([[0, 1], strides, np.arange(middle + 1, len(coefs))])
+        ahead, later = Newton(), coefs[rows]
+        ahead.factor = _fresh(coefs.shape[1])
+        halves = (self, slice(middle), coefs[:middle]), (ahead, rows, later)
+
+        def solve(half: tuple[Newton, Any, Floats]) -> Indices:
+            newton, own, points = half
+            return newton.solve(
+                columns, limits, Goal(goal.aims[own], goal.l1_ratio), points, known, *effort
+            )
+
+        first, second = parallel.run(solve, halves, on_failure=effort[-1].cancel)
+        coefs[middle:] = later[len(strides) + 1 :]
+        if len(first) < middle - 2:
+            return first
+        self.factor = ahead.factor
+        return np.concatenate([first, second[len(strides) - 1 :]])
+
     def _make_room(self, size: int) -> None:
         old = self.factor
         if size > len(old.matrix):
             matrix = _enlarged(old.matrix, old.counts[FACTORED], min(2 * size, len(old.shifts)))
             self.factor = old._replace(matrix=matrix, spare=np.zeros((len(old.spare), len(matrix))))
+
+
+def _fresh(n_columns: int) -> Factor:
+    side = _padded(min(n_columns, 128))
+    return Factor.sized(side, side, n_columns)
 
 
 def _padded(side: int) -> int:

@@ -25,6 +25,7 @@ class Quadratic(WorkingSet):
         self.size = (2 * self.null_loss) ** 0.5
         if problem.summary is not None:
             self.block, self.target = GramBlock(problem.summary.gram), problem.summary.correlations
+            self.outside.scales[:] = 0
             self.columns, self.limits = problem.usable, restrict(problem.limits, problem.usable)
 
     def solve(self, alphas: Floats, l1_ratio: float, trail: Points) -> tuple[Points, Indices]:

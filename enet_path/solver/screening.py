@@ -8,69 +8,59 @@ import os
 import numpy as np
 
 from ..design.products import PRODUCT_COST
+from ..kernels.certificate import score
 from ..kernels.skinny import WIDTH
-from ..penalty import entry_strengths
 from ..records import Floats, Indices
-from .problem import Problem, Settings
+from .working_set import WorkingSet
 
 NEAR = float(
     os.environ.get("NEAR", 0.95)
-)  # A column joins if its correlation should come this near to the threshold.
-ROOM = float(os.environ.get("ROOM", 1.5))
+)  # A column joins if it should come this near to entering.
+ROOM = float(
+    os.environ.get("ROOM", 1.5)
+)  # At most this times √p join at once, and one more for each active feature.
 OVERHEAD = 1.5e-3  # Rough seconds that screening adds to a path, however small.
 _NONE: Indices = np.empty(0, np.intp)
 
 
 class Screen:
-    """Predicts the correlations outside the working set from the last pass over X."""
+    """Predicts the columns' products with the residual from the last pass over X."""
 
     def __init__(
-        self,
-        problem: Problem,
-        l1_ratio: float,
-        settings: Settings,
-        alpha: float,
-        correlations: Floats,
+        self, working: WorkingSet, l1_ratio: float, alpha: float, products: Floats
     ) -> None:
-        self.problem, self.l1_ratio = problem, l1_ratio
-        self.unlimited = settings.max_features is None
-        self.latest = self.earlier = alpha, correlations
-        self.missed, self.near, self.scores = _NONE, NEAR, correlations
+        self.working, self.l1_ratio = working, l1_ratio
+        self.latest = self.earlier = alpha, products
+        self.missed, self.near, self.scores = _NONE, NEAR, products
 
-    def learn(self, alphas: Floats, correlations: Floats, certified: int) -> None:
-        """Take in a batch's correlations, of which the first `certified` points were optimal."""
-        if not correlations.size:
+    def learn(self, alphas: Floats, products: Floats, certified: int) -> None:
+        """Take in a batch's products with X. Its first `certified` points were optimal."""
+        if not products.size:
             return
         back = len(alphas) - 4
-        self.earlier = (alphas[back], correlations[back].copy()) if back >= 0 else self.latest
-        self.latest = alphas[-1], correlations[-1].copy()
-        self.missed = _NONE
+        self.earlier = (alphas[back], products[back].copy()) if back >= 0 else self.latest
+        self.latest, self.missed = (alphas[-1], products[-1].copy()), _NONE
         if certified < len(alphas):
-            nearness = self._nearness(alphas[certified], correlations[certified])
-            missed = np.flatnonzero(nearness > 1)
+            nearness = self.working.entry_strengths(products[certified])
+            missed = (nearness > alphas[certified] * self.l1_ratio).nonzero()[0]
             self.missed = missed[np.argsort(-nearness[missed], kind="stable")]
             if len(missed) and (worst := self.scores[missed].min()) < self.near:
+                # The predictions are rougher than was thought.
                 self.near = max(min(worst, self.near - 0.05), self.near - 0.15, 0.5)
 
-    def next_batch(self, alphas: Floats, working: Indices, coef: Floats) -> tuple[Floats, Indices]:
+    def next_batch(self, alphas: Floats, coef: Floats) -> tuple[Floats, Indices]:
         """Return the leading alphas to solve together, and the columns to add for them."""
-        problem = self.problem
-        if len(working) == len(problem.usable):
-            return alphas[: self._length(True)], _NONE
-        if self._needs_no_screening(alphas):
-            joining = np.setdiff1d(problem.usable, working, assume_unique=True)
-            return alphas[: self._length(True)], joining
+        working = self.working
+        if working.is_complete or self._needs_no_screening(alphas):
+            return alphas[: self._length(len(alphas), True)], working.outside.scales.nonzero()[0]
 
-        batch = alphas[: self._length(False)]
-        (older, previous), (newer, current) = self.earlier, self.latest
-        expected = current
-        if older > newer > batch[-1]:  # For the lasso, correlations are piecewise linear in alpha.
-            expected = current + (current - previous) * min(
-                (newer - batch[-1]) / (older - newer), 20
-            )
-        scores = self.scores = self._nearness(batch[-1], expected)
-        np.maximum(scores, self._nearness(max(newer, batch[-1]), current), out=scores)
-        scores[working] = 0
+        batch = alphas[: self._length(len(alphas), False)]
+        (older, before), (newer, now), last = self.earlier, self.latest, batch[-1]
+        # For the lasso, the products are piecewise linear in alpha.
+        steps = min((newer - last) / (older - newer), 20.0) if older > newer > last else 0.0
+        strengths = (max(alpha * self.l1_ratio, 1e-100) for alpha in (max(newer, last), last))
+        scores = self.scores = np.empty(len(now))
+        score(working.outside, now, before, steps, *strengths, scores)
         room = int(ROOM * len(scores) ** 0.5 + np.count_nonzero(coef))
         scores[self.missed[:room]] = np.inf
         joining = (scores > self.near).nonzero()[0]
@@ -81,7 +71,7 @@ class Screen:
                 "left",
                 len(alphas),
                 "m",
-                len(working),
+                len(working.columns),
                 "k",
                 np.count_nonzero(coef),
                 "add",
@@ -96,25 +86,32 @@ class Screen:
 
     def _needs_no_screening(self, alphas: Floats) -> bool:
         """Tell whether most columns will be needed anyway, or cost less than finding out which."""
-        n, p = len(self.problem.y), len(self.problem.usable)
+        problem = self.working.problem
+        n, p = len(problem.y), len(problem.usable)
         deep = len(alphas) > 2 * WIDTH and alphas[-1] < 0.03 * alphas[0]
         tiny = p * p * (n + 100) * PRODUCT_COST < OVERHEAD
-        in_memory = self.problem.design.matrix.in_memory
-        return self.unlimited and deep and (tiny or (in_memory and p <= min(2.5 * n, 4000)))
+        few = problem.design.matrix.in_memory and p <= min(2.5 * n, 4000)
+        return self.working.settings.max_features is None and deep and (tiny or few)
 
-    def _length(self, complete: bool) -> int:
+    def _length(self, remaining: int, complete: bool) -> int:
         """Return how many alphas make a batch."""
-        problem, matrix = self.problem, self.problem.design.matrix
-        if not self.unlimited:
-            return WIDTH
-        if problem.summary or (complete and (matrix.stored < 2**16 or not self.l1_ratio)):
-            length = 128
-        else:  # A pass over a large file or a cluster is dear enough to risk longer batches.
+        problem, matrix = self.working.problem, self.working.problem.design.matrix
+        if complete and self.working.settings.max_features is None and self._is_steady():
+            length = 8 * WIDTH
+        else:
+            # A pass over a large file or a cluster is dear enough to risk longer batches.
             length = WIDTH if matrix.in_memory or matrix.stored < 2**28 else 2 * WIDTH
+            if self.latest is self.earlier and remaining % length <= 4:
+                length += remaining % length  # The first points are the easiest to add to a batch.
         longest = matrix.shape[1] if problem.summary else max(matrix.shape)
         return max(2, min(length, 2**24 // longest))
 
-    def _nearness(self, alpha: float, correlations: Floats) -> Floats:
-        strengths = entry_strengths(self.problem.data.penalty, correlations)
-        strengths *= 1 / max(alpha * self.l1_ratio, 1e-100)
-        return strengths
+    def _is_steady(self) -> bool:
+        """Tell whether one form of the solver will do for the whole path."""
+        problem, matrix = self.working.problem, self.working.problem.design.matrix
+        n, p = matrix.shape
+        return self.l1_ratio == 0 or (
+            matrix.stored == n * p
+            and problem.is_quadratic
+            and (p <= 2.5 * n or self.l1_ratio > 0.3)
+        )

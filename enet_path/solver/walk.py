@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import memory
-from ..penalty import entry_strengths
 from ..progress import Progress
 from ..records import Floats, Indices, Mask, PathRecord
 from .ledger import Certificate, Ledger
 from .likelihood import Likelihood
+from .null import Null, fit_null
 from .problem import Problem, Settings
 from .quadratic import Quadratic
 from .screening import Screen
@@ -31,16 +31,6 @@ class Start(NamedTuple):
     intercept: float | None = None
 
 
-class Null(NamedTuple):
-    """The model in which only unpenalised features are fitted."""
-
-    columns: Indices
-    point: Points
-    correlations: Floats
-    strength: float  # The L1 strength at which the first penalised feature enters.
-    spread: float  # The size of a residual.
-
-
 class Walk:
     """A walk along the path of one problem at one mixing ratio."""
 
@@ -54,7 +44,7 @@ class Walk:
         if not len(self.working.columns):
             self.working.add(problem.usable[problem.limits.factors[problem.usable] == 0])
         if "null" not in problem.known:
-            problem.known["null"] = self._fit_null()
+            problem.known["null"] = fit_null(self.working)
         self.null: Null = problem.known["null"]
         self.alpha_max = self.null.strength / l1_ratio if l1_ratio else np.inf
         if l1_ratio == 0:
@@ -64,29 +54,6 @@ class Walk:
         """Add to the working set those of `columns` that it lacks."""
         if not self.working.is_complete:
             self.working.add(np.setdiff1d(columns, self.working.columns, assume_unique=True))
-
-    def _fit_null(self) -> Null:
-        working, penalty = self.working, self.problem.data.penalty
-        point = Points(
-            np.zeros(1), np.zeros((1, working.block.size)), np.array([working.intercept])
-        )
-        if (unpenalised := working.limits.factors == 0).any():
-            limits = working.limits
-            working.limits = limits._replace(
-                lower=np.where(unpenalised, limits.lower, 0.0),
-                upper=np.where(unpenalised, limits.upper, 0.0),
-            )
-            for _ in range(2):  # The second solve starts from fresh residuals.
-                point = working.solve(np.zeros(1), 1.0, point.take([0, 0]))[0]
-            working.limits = limits
-            working.solver.forget()  # So that a walk is the same whether or not it came first.
-        fit = working.assess(point)
-        correlations = working.correlate(fit.residuals)[0]
-        correlations[working.columns] = working.block.correlate(fit.residuals)[0] * ~unpenalised
-        noise = 1e-13 * (working.size + abs(point.coefs[0]) @ working.limits.norms)
-        real = np.abs(correlations) > noise * self.problem.limits.norms
-        strength = float(entry_strengths(penalty, correlations * real).max())
-        return Null(working.columns, point, correlations, strength, float(2 * fit.losses[0]) ** 0.5)
 
     def spectrum(self, largest: int = LARGEST_SPECTRUM) -> Spectrum | None:
         """Return the spectrum of all the columns, if they are at hand and it is affordable."""
@@ -104,22 +71,22 @@ class Walk:
             what = f"a ridge path of {len(alphas):,} × {len(working.columns):,} coefficients"
             memory.require(40 * len(alphas) * len(working.columns), what, "lower n_alphas")
         spectrum = self._closed_form(len(alphas))
-        trail, correlations = self._begin(start)
+        trail, products = self._begin(start)
         grid, wanted = _bridged(alphas, 0.0 if spectrum else trail.alphas[-1], self.alpha_max)
-        screen = Screen(self.problem, self.l1_ratio, settings, trail.alphas[-1], correlations)
+        screen = Screen(working, self.l1_ratio, trail.alphas[-1], products)
         ledger = Ledger(working)
         done = spent = attempts = 0
 
         while done < len(grid):
-            batch, joining = screen.next_batch(grid[done:], working.columns, trail.coefs[-1])
+            batch, joining = screen.next_batch(grid[done:], trail.coefs[-1])
             working.add(joining)
             points, rounds = self._solve(batch, trail, None if attempts else spectrum)
             rounds[0] += spent
-            certificate, lacking, correlations = self._certify(points, rounds)
+            certificate, lacking, products = self._certify(points, rounds)
             settled = certificate.converged | (rounds >= settings.max_iter)
             settled[0] |= attempts >= ATTEMPTS
             count = len(settled) if settled.all() else int(settled.argmin())
-            screen.learn(points.alphas, correlations, count)
+            screen.learn(points.alphas, products, count)
 
             rows = wanted[done : done + count].nonzero()[0]
             allowed = _allowed(points.coefs, rows, settings.max_features)
@@ -152,12 +119,16 @@ class Walk:
         return working.solve(alphas, self.l1_ratio, trail.widened(working.block.size))
 
     def _certify(self, points: Points, rounds: Indices) -> tuple[Certificate, Mask, Floats]:
-        """Check points on all of X. Also return which lack a column, and the correlations."""
+        """Check points on all of X. Also return which lack a column, and the products."""
         working = self.working
         fit = working.assess(points)
         goal = working.goal(points.alphas, self.l1_ratio, gains=fit.gains)
-        (residuals, thresholds, within, beyond), correlations = working.certify(
-            goal, points, fit.residuals
+        correlations, products = (
+            working.block.correlate(fit.residuals),
+            working.products(fit.residuals),
+        )
+        residuals, thresholds, within, beyond = working.certify(
+            goal, points.coefs, correlations, products
         )
         converged = np.maximum(within, beyond) <= 1
         if not self.problem.is_quadratic:
@@ -165,7 +136,7 @@ class Walk:
         return (
             Certificate(fit.losses, rounds, residuals, thresholds, converged),
             beyond > 1,
-            correlations,
+            products,
         )
 
     def _closed_form(self, n_points: int) -> Spectrum | None:
@@ -178,12 +149,12 @@ class Walk:
         return self.spectrum()
 
     def _begin(self, start: Start | None) -> tuple[Points, Floats]:
-        """Return the point to start from, twice, and its correlations outside the working set."""
+        """Return the point to start from, twice, and its residual's products with X."""
         working, design, null = self.working, self.problem.design, self.null
         if start is None:
             top = self.null.strength / max(self.l1_ratio, 1e-3)
             point = null.point.widened(len(working.columns))._replace(alphas=np.array([top]))
-            correlations = null.correlations.copy()
+            products = null.correlations * design.scale
         else:
             self.add_missing(start.columns[design.usable[start.columns]])
             coefs = np.zeros(len(design.scale))
@@ -193,9 +164,8 @@ class Walk:
                 intercept = start.intercept + coefs @ design.center
             coefs = np.clip((coefs * design.scale)[working.columns], *working.limits[1:3])
             point = Points(np.array([start.alpha]), coefs[None], np.array([intercept]))
-            correlations = working.correlate(working.assess(point).residuals)[0]
-        correlations[working.columns] = 0
-        return point.take([0, 0]), correlations
+            products = working.products(working.assess(point).residuals)[0]
+        return point.take([0, 0]), products
 
 
 def _allowed(coefs: Floats, rows: Indices, max_features: int | None) -> int:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..design.blocks import DenseBlock
-from ..kernels.certificate import certify
+from ..kernels.certificate import Outside, certify
 from ..kernels.coordinate import ALPHA, GAIN, Goal
 from ..penalty import restrict
 from ..progress import Progress
@@ -66,7 +66,11 @@ class WorkingSet(ABC):
         self.columns: Indices = np.empty(0, np.intp)
         self.block: Any = DenseBlock(np.empty((0, len(problem.y))))
         self.limits = restrict(problem.limits, self.columns)
-        self.outside = problem.design.reciprocals.copy()  # Zero for the columns in the set.
+        scales, limits = problem.design.reciprocals.copy(), problem.limits
+        rising = falling = scales / np.maximum(limits.factors, 1e-100)
+        if problem.data.penalty.bounded:
+            rising, falling = rising * (limits.upper > 0), falling * (limits.lower < 0)
+        self.outside = Outside(scales, rising, falling)
 
     @property
     def is_complete(self) -> bool:
@@ -79,7 +83,8 @@ class WorkingSet(ABC):
             block = self.problem.design.gather(columns)
             self.block = self.block.joined(block) if len(self.columns) else block
             self.columns = np.concatenate([self.columns, columns])
-            self.outside[columns] = 0
+            for multipliers in self.outside:
+                multipliers[columns] = 0
             self.limits = restrict(self.problem.limits, self.columns)
 
     def goal(self, alphas: Floats, l1_ratio: float, margin: float = 1.0, gains: Any = 1.0) -> Goal:
@@ -96,19 +101,23 @@ class WorkingSet(ABC):
         l2 = np.square(sizes, out=sizes) @ factors
         return points.alphas * (l1_ratio * l1 + (1 - l1_ratio) / 2 * l2)
 
-    def correlate(self, residuals: Floats) -> Floats:
-        """Return the correlations of the columns outside the set, and zeros for the others."""
-        if self.is_complete:
-            return np.zeros((len(residuals), len(self.outside)))
-        return self.problem.design.correlate(residuals) * self.outside
+    def products(self, residuals: Floats) -> Floats:
+        """Return the residuals' products with X, in a pass that is skipped if nothing is outside."""
+        return (
+            np.empty((len(residuals), 0))
+            if self.is_complete
+            else self.problem.design.correlate(residuals)
+        )
 
-    def certify(self, goal: Goal, points: Points, residuals: Floats) -> tuple[Floats, Floats]:
-        """Return the verdict on all columns, and the correlations of those outside the set."""
-        within, verdict = self.block.correlate(residuals), np.empty((4, len(residuals)))
-        beyond = within[:, :0] if self.is_complete else self.problem.design.correlate(residuals)
-        limits = self.limits, self.problem.limits
-        certify(goal, *limits, points.coefs, within, beyond, self.outside, verdict)
-        return verdict, beyond
+    def entry_strengths(self, products: Floats) -> Floats:
+        """Return the L1 strength below which each column outside the set would enter."""
+        return np.maximum(products * self.outside.rising, -products * self.outside.falling)
+
+    def certify(self, goal: Goal, coefs: Floats, correlations: Floats, products: Floats) -> Floats:
+        """Return the rows of the kernel's verdict."""
+        verdict, limits = np.empty((4, len(coefs))), (self.limits, self.problem.limits)
+        certify(goal, *limits, self.outside, coefs, correlations, products, verdict)
+        return verdict
 
     @abstractmethod
     def solve(self, alphas: Floats, l1_ratio: float, trail: Points) -> tuple[Points, Indices]:
