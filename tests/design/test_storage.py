@@ -94,7 +94,8 @@ def test_every_storage_gives_the_same_path(kind, shape, family):
 @pytest.mark.parametrize("l1_ratio", [1, 0.05, 0])
 @pytest.mark.parametrize("fit_intercept", [True, False])
 def test_sparse_and_dense_have_the_same_grid_and_losses(shape, l1_ratio, fit_intercept):
-    X, y = regression(*shape, density=0.15)
+    # Any sparser, and some columns would be copies within a fold, with no unique lasso fit.
+    X, y = regression(*shape, density=0.35)
     options = {"l1_ratio": l1_ratio, "fit_intercept": fit_intercept, "tol": 1e-9}
     cv, expected = (
         cross_validate(stored, y, folds=3, n_alphas=10, **options)
