@@ -24,7 +24,10 @@ from .oracle import oracle_for
 HANG_SECONDS = 60  # For a kernel that never returns to be interrupted.
 SOUND = "certified", "refused"
 # The only refusals that these problems can deserve.
-REFUSALS = "cannot be told apart|needs two classes|has no row of class|needs a positive count|more than max_features"
+REFUSALS = (
+    "cannot be told apart|needs two classes|has no row of class|needs a positive count"
+    "|more than max_features"
+)
 
 
 def draw(seed):
