@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -36,6 +37,12 @@ class _Process:
         # system, and so each batch stops paying for fresh pages.
         np.empty(2**25 - 2**16, np.uint8)
 
+    def set_threads(self, counts: list[int]) -> None:
+        for library, count in zip(self.libraries, counts, strict=True):
+            library.set_num_threads(count)
+            if hasattr(library, "clear_controlling_thread"):  # The next caller may be another.
+                library.clear_controlling_thread()
+
 
 _process = cache(lambda pid: _Process())
 _thread = threading.local()
@@ -48,8 +55,7 @@ def serial_blas() -> Iterator[None]:
     with process.lock:
         if not process.callers:
             process.threads = [library.get_num_threads() for library in process.libraries]
-            for library in process.libraries:
-                library.set_num_threads(1)
+            process.set_threads([1] * len(process.libraries))
         process.callers += 1
     try:
         yield
@@ -57,8 +63,7 @@ def serial_blas() -> Iterator[None]:
         with process.lock:
             process.callers -= 1
             if not process.callers:
-                for library, count in zip(process.libraries, process.threads, strict=True):
-                    library.set_num_threads(count)
+                process.set_threads(process.threads)
 
 
 def is_worker() -> bool:
@@ -104,7 +109,10 @@ def run(
                     fail(error)
 
     pool = _process(os.getpid()).pool
-    helpers = [pool.submit(drain) for _ in range(min(n_threads or CORES, len(items)) - 1)]
+    helpers = [
+        pool.submit(copy_context().run, drain)
+        for _ in range(min(n_threads or CORES, len(items)) - 1)
+    ]
     try:
         drain()
         wait([helper for helper in helpers if not helper.cancel()])
@@ -125,4 +133,4 @@ def split(length: int, parts: float) -> list[slice]:
 def shares(length: int, seconds: float) -> list[slice]:
     """Cut work of the given estimated duration into parts that are each worth a thread."""
     worth = seconds / WORTHWHILE
-    return split(length, 1 if worth < 1 else 2 if worth < 30 else 2 * round(worth**0.5 / 4))
+    return split(length, 1 if worth < 1 else 2 * round(worth**0.5 / 1.5))

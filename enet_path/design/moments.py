@@ -64,7 +64,6 @@ def scatter(rows: np.ndarray, y: Floats, weights: Floats) -> Scatter:
     shifted = np.empty((n, p + 2), order="C" if rows.strides[0] > rows.strides[1] else "F")
     shifted[:, p], shifted[:, p + 1] = y - origin[p], 1.0
 
-    @np.errstate(all="ignore")
     def shift(part: slice) -> None:
         np.subtract(rows[:, part], origin[part], out=shifted[:, part])
 

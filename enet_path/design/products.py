@@ -52,7 +52,10 @@ def self_product(table: Floats, out: Floats) -> Floats:
     if seconds < parallel.WORTHWHILE or parallel.is_worker():
         return np.matmul(table, table.T, out=out)
 
-    @np.errstate(all="ignore")
+    if size < 400 and depth > 4 * size:  # Small blocks are slow, and small sums cheap.
+        halves = [table[:, half] for half in parallel.split(depth, 2)]
+        return np.add(*parallel.run(lambda half: half @ half.T, halves), out=out)
+
     def fill(pair: tuple[slice, slice]) -> None:
         rows, columns = pair
         np.matmul(table[rows], table[columns].T, out=out[rows, columns])
@@ -78,7 +81,7 @@ def correlate_sparse(columns: Compressed, vectors: Floats) -> Floats:
     result = np.empty((len(vectors), len(starts) - 1))
     # Split by work: an entry counts 1, and a column's results 8.
     work = starts + np.arange(0, 8 * len(starts), 8, dtype=starts.dtype)
-    parts = parallel.shares(int(work[-1]), float(work[-1]) * ENTRY_COST)
+    parts = parallel.shares(int(work[-1]), 2 * float(work[-1]) * ENTRY_COST)
     ends = work.searchsorted(np.array([0, *(part.stop for part in parts)], starts.dtype))
 
     def fill(task: tuple[Floats, Floats, int, int]) -> None:

@@ -55,7 +55,7 @@ class Design:
         if fit_intercept:
             self.center, self.norms = means, self.sds / self.scale
             self.usable = allowed & varies
-            self.fragile = np.flatnonzero(self.usable & (sizes > FRAGILE * self.sds))
+            self.fragile = (self.usable & (sizes > FRAGILE * self.sds)).nonzero()[0]
         else:
             self.center, self.norms = np.zeros(len(means)), np.hypot(self.sds, means) / self.scale
             # A constant column can stand in for the intercept, unless its penalty is undefined.

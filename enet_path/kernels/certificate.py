@@ -37,7 +37,7 @@ def certify(
 ) -> None:
     """Judge each point by its working set's `correlations`, and by its `products` with all of X.
 
-    The rows of `verdict` receive the residual, its threshold, and the worst ratio of violation to
+    Its row of `verdict` receives the residual, its threshold, and the worst ratio of violation to
     allowance within the working set and beyond it.
     """
     widest = 0.0
@@ -57,10 +57,10 @@ def certify(
             error = violation(everywhere, strength, j, 0.0, others[j] * outside.scales[j])
             residual = larger(residual, error)
             beyond = larger(beyond, error / allowance(everywhere, strength, j))
-        verdict[0, point] = residual
-        verdict[1, point] = max(strength.threshold, strength.rounding * widest)
-        verdict[2, point] = within + 0 * strength.rounding  # NaN if any coefficient is.
-        verdict[3, point] = beyond
+        verdict[point, 0] = residual
+        verdict[point, 1] = max(strength.threshold, strength.rounding * widest)
+        verdict[point, 2] = within + 0 * strength.rounding  # NaN if any coefficient is.
+        verdict[point, 3] = beyond
 
 
 @entry

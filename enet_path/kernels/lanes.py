@@ -159,7 +159,7 @@ def prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
     def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
         start = context.make_array(array)(context, to, values[0]).data
         arguments = [cgutils.pointer_add(to, start, values[1], cgutils.voidptr_t)]
-        arguments += [ir.IntType(32)(flag) for flag in (0, 2, 1)]  # To read, soon, as data.
+        arguments += [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # To read, soon, as data.
         prototype = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
         to.call(cgutils.get_or_insert_function(to.module, prototype, "llvm.prefetch.p0"), arguments)
 

@@ -14,10 +14,10 @@ def publish(
     values: Floats,
     indices: Int32s,
     sums: Table,
-) -> int:
-    """Write the non-zeros of `coefs` in the user's units, in `order`. Return their number.
+) -> None:
+    """Write the non-zeros of `coefs` in the user's units, in `order`.
 
-    The rows of `units` hold each column's scale, centre, and bounds in the user's units. Each
+    The rows of `units` hold each column's inverse scale, centre, and bounds in the user's units. Each
     point's row of `sums` gets its count, its L1 and squared norms, and its product with the centres.
     """
     filled = 0
@@ -28,7 +28,7 @@ def publish(
             coef = coefs[point, j]
             if coef != 0:
                 # A coefficient at a bound must equal it exactly, however the scaling rounds.
-                value = min(max(coef / units[0, j], units[2, j]), units[3, j])
+                value = min(max(coef * units[0, j], units[2, j]), units[3, j])
                 value = units[2, j] if coef <= limits.lower[j] else value
                 values[filled] = units[3, j] if coef >= limits.upper[j] else value
                 l1 += limits.factors[j] * abs(coef)
@@ -42,4 +42,3 @@ def publish(
             l2,
             shift,
         )
-    return filled

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .jit import Floats, GivenTable, Indices, Stack, Table, Uint32s, Uint64s, View, entry
-from .lanes import anywhere, as_lanes
+from .lanes import LANES, anywhere, as_lanes, prefetch
 
 
 class Compressed(NamedTuple):
@@ -65,10 +65,13 @@ def sparse_moments(
 def sparse_correlate(columns: Compressed, vectors: Table, totals: Floats, out: View) -> None:
     """Set up to WIDTH rows of `out` to the columns' products with the (n, WIDTH) `vectors`."""
     values, rows, starts = columns
-    lanes = as_lanes(vectors)
+    lanes, last = as_lanes(vectors), len(rows) - 1
     for j in range(len(starts) - 1):
         low = high = 0.0
         for i in range(starts[j], starts[j + 1]):
+            soon = vectors.strides[0] * np.intp(rows[min(np.intp(i) + 24, last)])
+            prefetch(vectors, soon)
+            prefetch(vectors, soon + 8 * LANES)
             low += values[i] * lanes[2 * np.intp(rows[i])]
             high += values[i] * lanes[2 * np.intp(rows[i]) + 1]
         as_lanes(totals)[0], as_lanes(totals)[1] = low, high

@@ -1,7 +1,5 @@
 """The Newton step on the free columns, from their Gram matrix and its factor."""
 
-import os
-
 from .cholesky import factor_afresh, factor_more, remove_fixed, shift
 from .columns import Columns, combine, products
 from .coordinate import Limits, Strength, allowance, is_free
@@ -10,11 +8,8 @@ from .triangle import backward, forward
 from .vectors import clear, copy, dot
 from .workspace import BLOCK, FACTORED, MEMBERS, WASTE, Factor, Scratch
 
-LOOSE = float(os.environ.get("LOOSE", 1e-2))
-AGE = int(os.environ.get("AGE", 25))
-WATCH = float(os.environ.get("WATCH", 0.96))
-FEW = int(os.environ.get("FEW", 2))
-FREE = int(os.environ.get("FREE", 1))
+ROUGH = 0.2  # The share of the gradient that a step may leave while columns are still entering.
+AWAKE = 0.93  # Columns this near to the threshold do not sleep.
 
 
 @kernel
@@ -23,7 +18,7 @@ def follow_support(
 ) -> bool:
     """Bring the factor nearer to the free columns. Return whether it has reached them."""
     counts = factor.counts
-    if counts[WASTE] > 6 + counts[MEMBERS] // AGE:  # Its age has cost as much as a new one would.
+    if counts[WASTE] > 6 + counts[MEMBERS] // 60:  # Its age has cost as much as a new one would.
         counts[FACTORED] = counts[WASTE] = 0
     while remove_fixed(factor, limits, coef, work.order) == BLOCK:
         pass
@@ -90,7 +85,7 @@ def solve_members(
             unsettled += abs(residual[i]) > max(goals[i], slack * largest)
         if not unsettled:
             break
-        factor.counts[WASTE] += turn >= FREE if trusted else size + 6
+        factor.counts[WASTE] += turn > 0 if trusted else size + 6
         if not trusted:
             break
     clear(work.direction)
@@ -119,12 +114,12 @@ def primal_step(
     Reading the Gram matrix for the image is most of the cost. So if few columns are near the
     threshold, the rest are put to sleep until the point seems solved.
     """
-    solve_members(factor, columns.table, limits, strength, LOOSE if entered > FEW else 0.0, work)
+    solve_members(factor, columns.table, limits, strength, ROUGH if entered > 1 else 0.0, work)
     m, size, asleep = len(coef), factor.counts[MEMBERS], work.asleep
     sleepers = dot(asleep, asleep)
     if not sleepers and size > 40:
         for j in range(m):
-            far = abs(state[j]) < WATCH * strength.l1 * limits.factors[j]
+            far = abs(state[j]) < AWAKE * strength.l1 * limits.factors[j]
             asleep[j] = far & (coef[j] == 0)
         sleepers = dot(asleep, asleep)
         if 3 * (m - size - sleepers) < min(size, m - size):

@@ -1,7 +1,5 @@
 """The exact line search that makes every accelerated step a descent."""
 
-import os
-
 import numpy as np
 
 from .columns import Columns, add, inner, read
@@ -9,8 +7,6 @@ from .coordinate import Limits, Strength, is_free, penalty_slope
 from .jit import Floats, inlined, kernel
 from .vectors import axpy
 from .workspace import Scratch
-
-SHORT = float(os.environ.get("SHORT", 0.5))
 
 
 @inlined
@@ -86,4 +82,4 @@ def search(
     axpy(-length, image, state)
     for j in range(len(coef)):
         coef[j] = min(max(coef[j] + length * direction[j], limits.lower[j]), limits.upper[j])
-    return stopped and length < SHORT
+    return stopped and length < 0.9

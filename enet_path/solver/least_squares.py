@@ -1,7 +1,7 @@
 """The one penalised least-squares solver, and its choice of form by counted cost."""
 
-import os
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,11 @@ from ..progress import Progress
 from ..records import Floats, Indices
 from . import sweeps
 from .newton import Newton
-from .spectrum import side
 
 SLICE = 0.1  # Seconds that a kernel may run before Python can see Ctrl-C.
 LARGEST_DUAL = 4000  # Its factorisation cannot be interrupted.
 READ_COST = 1.5e-10  # Rough seconds to read an entry of a Gram matrix or factor.
-NEWTON_ROUNDS = 3
+NEWTON_ROUNDS, DUAL_ROUNDS = 3, 1.5  # For each point.
 
 
 class Form(Enum):
@@ -27,6 +26,13 @@ class Form(Enum):
     PRIMAL = "Newton steps, with the Gram matrix and a factor of the free columns"
     DUAL = "Newton steps, with an n × n factor"
     SWEEPS = "more sweeps, with extrapolation"
+
+
+class Cost(NamedTuple):
+    """Rough seconds for a batch of points, and for one round."""
+
+    total: float
+    per_round: float
 
 
 class LeastSquares:
@@ -57,89 +63,62 @@ class LeastSquares:
         `residuals` belong to the leading rows of `coefs`. If they cover every row, each point
         starts from its own row. If not, they are two solved points from which the rest follow on.
         """
-        # Newton's method takes few rounds, unless rounding has crept into its state or factor.
-        patience, round_cost = min(max_rounds, 100 + 2 * block.size), block.size**2 * READ_COST
-        if not isinstance(block, GramBlock):
-            points = len(coefs) - 2 * (len(residuals) < len(coefs))
-            active = np.count_nonzero(coefs[len(residuals) - 1])
-            worthwhile, round_cost = self._choose(block, limits, goal, active, points, max_rounds)
-            patience = worthwhile if self.form is Form.SWEEPS else patience
-        effort = patience, int(SLICE / (round_cost + 1e-6)) + 4, self.progress
+        chained = len(residuals) < len(coefs)
+        points, active = len(coefs) - 2 * chained, np.count_nonzero(coefs[len(residuals) - 1])
+        costs = self._costs(block, limits, goal, int(active), points)
+        self.form = form = min(costs, key=costs.__getitem__)
+        total, per_round = costs.pop(form)
+        effort = int(SLICE / per_round) + 4
 
-        if isinstance(block, GramBlock) or self.form is Form.PRIMAL:
-            known = block.correlate(residuals) if correlations is None else correlations
-            long = (
-                len(coefs) > max(50, len(known))
-                and block.size > 250
-                and block.size * side(block) > 1e5
-            )
-            solve = (
-                self.newton.solve_in_halves
-                if long and not parallel.is_worker()
-                else self.newton.solve
-            )
-            return solve(self.newton.primal(block), limits, goal, coefs, known, *effort)
-        known = block.states(residuals)
-        if self.form is Form.DUAL:
-            columns = self.newton.dual(block, known.shape[1])
-            rounds = self.newton.solve(columns, limits, goal, coefs, known, *effort)
-            self.dual_stalled |= bool(rounds[-1] >= patience)
+        if form is Form.SWEEPS:
+            assert not isinstance(block, GramBlock)
+            if costs:  # They may be far slower than expected: give up once they have cost too much.
+                max_rounds = min(max_rounds, int(2 * min(costs.values()).total / per_round) + 30)
+            task = limits, goal, coefs, block.states(residuals), max_rounds, effort, self.progress
+            rounds = sweeps.solve(block.columns, *task)
+            self.sweeps = int(rounds.max()) * (10 if rounds.max() >= max_rounds else 1)
             return rounds
-        rounds = sweeps.solve(block.columns, limits, goal, coefs, known, *effort)
-        self.sweeps = int(rounds.max()) * (10 if rounds.max() >= patience else 1)
+
+        if isinstance(block, GramBlock) or form is Form.PRIMAL:
+            known = block.correlate(residuals) if correlations is None else correlations
+            columns = self.newton.primal(block)
+        else:
+            known = block.states(residuals)
+            columns = self.newton.dual(block, known.shape[1])
+        # Newton's method takes few rounds, unless rounding has crept into its state or factor.
+        max_rounds = min(max_rounds, 100 + 2 * block.size)
+        long = chained and points > 11 and points * per_round > 8e-4 and not parallel.is_worker()
+        solve = self.newton.solve_in_halves if long else self.newton.solve
+        rounds = solve(columns, limits, goal, coefs, known, max_rounds, effort, self.progress)
+        self.dual_stalled |= form is Form.DUAL and rounds[-1] >= max_rounds
         return rounds
 
-    def _choose(
-        self, block: Block, limits: Limits, goal: Goal, active: int, points: int, max_rounds: int
-    ) -> tuple[int, float]:
-        """Pick the cheapest form. Return the rounds worth trying in it, and the cost of each."""
-        m, n = block.size, block.length
-        if not m:
-            self.form = Form.PRIMAL
-            return max_rounds, 0.0
-        ridged = goal.l1_ratio < 1 and goal.aims[-1, ALPHA] > 0
-        free = m if goal.l1_ratio == 0 else min((m + 2 * active) / 3, m if ridged else n)
-        newton_rounds = NEWTON_ROUNDS * points
+    def _costs(
+        self, block: Block | GramBlock, limits: Limits, goal: Goal, active: int, points: int
+    ) -> dict[Form, Cost]:
+        """Estimate what the points would cost in each form that can take them."""
+        m = block.size
+        if isinstance(block, GramBlock) or not m:
+            return {Form.PRIMAL: Cost(0.0, m * m * READ_COST / 4 + 1e-6)}
+        n, ridge = block.length, float(goal.aims[-1, ALPHA]) * (1 - goal.l1_ratio)
+        free = m if goal.l1_ratio == 0 else min((m + 2 * active) / 3, m if ridge else n)
+        steadiness = ridge * m / float(limits.norms @ limits.norms)
+
+        # Until measured, expect slow sweeps as the free columns near n, unless a ridge steadies them.
+        turns = 1.4 * self.sweeps or 12 + 30 * (free / n / (steadiness + 0.01)) ** 0.5
+        each = block.sweep_cost * (m + 3 * free) / (4 * m) + 1e-7
+        costs = {Form.SWEEPS: Cost(-(-points // sweeps.width()) * (turns * each + 2e-4), each)}
+
+        if len(self.newton.gram) >= m or memory.fits(40 * m * m):
+            factorings = 1 + (self.form is not Form.PRIMAL) + (ridge > 0)
+            setup = block.gram_cost * (1 - (self.newton.gram_size / m) ** 2)
+            setup += factorings * free**3 / 3 * PRODUCT_COST
+            each = free * (m / 2 + (1 + (ridge > 0)) * free) * READ_COST / 2 + 1e-6
+            costs[Form.PRIMAL] = Cost(setup + NEWTON_ROUNDS * points * each, each)
 
         # The n × n form divides by the ridge term, which must stand well above rounding.
-        ridge = goal.aims[-1, ALPHA] * (1 - goal.l1_ratio)
-        steady = (
-            ridge * n
-            > 1e-7 * (limits.norms**2 / np.where(limits.factors, limits.factors, np.inf)).sum()
-        )
-
-        rounds = {Form.SWEEPS: block.sweep_cost + 1e-7}
-        groups = -(-points // sweeps.width())
-        # Until measured, expect slow sweeps as the free columns near n, unless a ridge steadies them.
-        turns = (
-            1.4 * self.sweeps
-            or 12 + 30 * (free / n / (ridge / (limits.norms @ limits.norms / m) + 0.01)) ** 0.5
-        )
-        costs = {
-            Form.SWEEPS: groups
-            * (turns * rounds[Form.SWEEPS] * (m + 3 * free) / (4 * m + 1) + 2e-4)
-        }
-        if len(self.newton.gram) >= m or memory.fits(40 * m * m):
-            setup = block.gram_cost * (1 - (self.newton.gram_size / max(m, 1)) ** 2)
-            setup += free**3 / 3 * PRODUCT_COST * ((self.form is not Form.PRIMAL) + ridged + 1)
-            rounds[Form.PRIMAL] = free * (m + (1 + ridged) * free) * READ_COST / 2
-            costs[Form.PRIMAL] = setup + newton_rounds * rounds[Form.PRIMAL]
-        if n < free and n <= LARGEST_DUAL and steady and not self.dual_stalled:
+        if n < free and n <= LARGEST_DUAL and steadiness * n > 1e-7 * m and not self.dual_stalled:
             setup = (free - active * (self.form is Form.DUAL)) * n * n / 2 * PRODUCT_COST
-            rounds[Form.DUAL] = n**3 / 2 * PRODUCT_COST + 4 * block.read_cost + 5e-6
-            costs[Form.DUAL] = setup + newton_rounds * rounds[Form.DUAL]
-
-        self.form = min(costs, key=costs.__getitem__)
-        if os.environ.get("TRACE"):
-            print(
-                "   ",
-                self.form.name,
-                self.sweeps,
-                round(turns),
-                {k.name: round(float(v) * 1e3, 2) for k, v in costs.items()},
-            )
-        if self.form is Form.SWEEPS and len(costs) > 1:
-            # Sweeps may turn out far slower than they were: give up once they have cost too much.
-            rival = min(cost for form, cost in costs.items() if form is not Form.SWEEPS)
-            max_rounds = min(max_rounds, int(2 * rival / rounds[Form.SWEEPS]) + 30)
-        return max_rounds, rounds[self.form]
+            each = n**3 / 2 * PRODUCT_COST + 4 * block.read_cost + 5e-6
+            costs[Form.DUAL] = Cost(setup + DUAL_ROUNDS * points * each, each)
+        return costs

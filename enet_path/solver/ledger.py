@@ -1,10 +1,12 @@
 """Collect certified points, and turn them into a record in the user's units."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from .. import parallel
 from ..kernels.output import publish
 from ..records import Floats, Indices, Mask, PathRecord
 from .working_set import Points, WorkingSet
@@ -66,17 +68,19 @@ class Ledger:
             working.problem.data.penalty,
             working.columns,
         )
-        parts = design.scale, design.center, penalty.lower, penalty.upper
+        parts = design.reciprocals, design.center, penalty.lower, penalty.upper
         units, order = np.array([part[columns] for part in parts]), columns.argsort()
-        size = sum(np.count_nonzero(batch != 0) for batch in self._coefs)
+        batches = [b[rows] for b in self._coefs for rows in parallel.shares(len(b), b.size * 1e-9)]
+        ends = list(accumulate((np.count_nonzero(batch != 0) for batch in batches), initial=0))
+        tops, size = list(accumulate(map(len, batches), initial=0)), ends[-1]
         values, indices, sums = np.empty(size), np.empty(size, np.int32), np.empty((count, 4))
-        top = filled = 0
-        for batch in self._coefs:  # The working set has grown from one to the next.
-            rest = values[filled:], indices[filled:], sums[top:]
-            filled += publish(
-                batch, working.limits, units, order[order < batch.shape[1]], columns, *rest
-            )
-            top += len(batch)
+
+        def fill(i: int) -> None:
+            batch, rest = batches[i], (values[ends[i] :], indices[ends[i] :], sums[tops[i] :])
+            # The working set has grown from one batch to the next.
+            publish(batch, working.limits, units, order[order < batch.shape[1]], columns, *rest)
+
+        parallel.run(fill, range(len(batches)), None if size > 50_000 else 1)
         starts = np.zeros(count + 1, np.int32 if size < 2**31 else np.int64)
         starts[1:] = sums[:, 0].cumsum()
         return sparse.csr_array((values, indices, starts), (count, len(design.scale))), sums.T

@@ -1,6 +1,5 @@
 """Keep a Gram matrix and a factor in step with a growing block, and solve points with them."""
 
-import os
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from ..kernels.workspace import FACTORED, Factor, Scratch
 from ..progress import Progress
 from ..records import Floats, Indices
 
-SPLIT, STRIDE = float(os.environ.get("SPLIT", 0.8)), int(os.environ.get("STRIDE", 8))
+STRIDE = 8  # Points that the second thread covers in one step, on the way to its own.
 _NONE = Factor.sized(0, 0, 0)
 
 
@@ -84,11 +83,12 @@ class Newton:
         *effort: Any,
     ) -> Indices:
         """Solve a long chain on two threads. The second strides ahead to the last, dearest points."""
-        middle = int(SPLIT * len(coefs))
-        strides = np.arange(middle, 2, -STRIDE)[::-1]
+        # The later points of a whole path cost far more than the earlier ones.
+        middle = int(len(coefs) * (0.88 if len(coefs) > 50 else 0.67))
+        strides = np.arange(middle, 2 + STRIDE // 2, -STRIDE)[::-1]
         rows = np.concatenate([[0, 1], strides, np.arange(middle + 1, len(coefs))])
         ahead, later = Newton(), coefs[rows]
-        ahead.factor = _fresh(coefs.shape[1])
+        ahead.factor = _copied(self.factor)
         halves = (self, slice(middle), coefs[:middle]), (ahead, rows, later)
 
         def solve(half: tuple[Newton, Any, Floats]) -> Indices:
@@ -114,6 +114,12 @@ class Newton:
 def _fresh(n_columns: int) -> Factor:
     side = _padded(min(n_columns, 128))
     return Factor.sized(side, side, n_columns)
+
+
+def _copied(factor: Factor) -> Factor:
+    matrix, used = np.empty_like(factor.matrix), factor.counts[FACTORED]
+    matrix[:used, :used] = factor.matrix[:used, :used]
+    return Factor(matrix, *(part.copy() for part in factor[1:]))
 
 
 def _padded(side: int) -> int:

@@ -63,7 +63,7 @@ class Problem:
         design = self.design
         self.y, self.offset = self.data.y[design.rows], self.data.offset[design.rows]
         self.limits = self.data.penalty.limits(design.scale, design.norms)
-        self.usable: Indices = np.flatnonzero(design.usable)
+        self.usable: Indices = design.usable.nonzero()[0]
         self.is_quadratic = self.data.family.name == "gaussian"
 
     def require_unchanged(self) -> None:
@@ -160,7 +160,7 @@ def _summarised(data: Data, weights: Floats, scatter: Scatter) -> Problem:
     probed = scatter.products[-2, :-2] / total - shifts[-2] * shifts[:-2]
     correlations = probed if data.fit_intercept else probed + means[-1] * means[:-1]
 
-    kept = slice(len(probed)) if design.usable.all() else np.flatnonzero(design.usable)
+    kept = slice(len(probed)) if design.usable.all() else design.usable.nonzero()[0]
     scales = design.reciprocals[kept]
     # The products were taken about the origin; the Gram matrix is about the centre.
     left = np.array([shifts[kept], means[kept] - design.center[kept]]) * scales

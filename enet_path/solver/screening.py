@@ -3,8 +3,6 @@
 These are guesses. A wrong one costs a second attempt, never a wrong answer.
 """
 
-import os
-
 import numpy as np
 
 from ..design.products import PRODUCT_COST
@@ -13,12 +11,8 @@ from ..kernels.skinny import WIDTH
 from ..records import Floats, Indices
 from .working_set import WorkingSet
 
-NEAR = float(
-    os.environ.get("NEAR", 0.95)
-)  # A column joins if it should come this near to entering.
-ROOM = float(
-    os.environ.get("ROOM", 1.5)
-)  # At most this times √p join at once, and one more for each active feature.
+NEAR = 0.97  # A column joins if it should come this near to entering.
+ROOM = 0.8  # At most this times √p join at once, and one more for each active feature.
 OVERHEAD = 1.5e-3  # Rough seconds that screening adds to a path, however small.
 _NONE: Indices = np.empty(0, np.intp)
 
@@ -66,22 +60,6 @@ class Screen:
         joining = (scores > self.near).nonzero()[0]
         if len(joining) > room:
             joining = np.sort(joining[np.argpartition(scores[joining], -room)[-room:]])
-        if os.environ.get("TRACE"):
-            print(
-                "left",
-                len(alphas),
-                "m",
-                len(working.columns),
-                "k",
-                np.count_nonzero(coef),
-                "add",
-                len(joining),
-                "of",
-                (scores > self.near).sum(),
-                "missed",
-                len(self.missed),
-                self.near,
-            )
         return batch, joining
 
     def _needs_no_screening(self, alphas: Floats) -> bool:

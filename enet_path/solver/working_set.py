@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import parallel
 from ..design.blocks import DenseBlock
 from ..kernels.certificate import Outside, certify
 from ..kernels.coordinate import ALPHA, GAIN, Goal
@@ -115,9 +116,17 @@ class WorkingSet(ABC):
 
     def certify(self, goal: Goal, coefs: Floats, correlations: Floats, products: Floats) -> Floats:
         """Return the rows of the kernel's verdict."""
-        verdict, limits = np.empty((4, len(coefs))), (self.limits, self.problem.limits)
-        certify(goal, *limits, self.outside, coefs, correlations, products, verdict)
-        return verdict
+        verdict, limits = (
+            np.empty((len(coefs), 4)),
+            (self.limits, self.problem.limits, self.outside),
+        )
+
+        def judge(rows: slice) -> None:
+            own = Goal(goal.aims[rows], goal.l1_ratio)
+            certify(own, *limits, coefs[rows], correlations[rows], products[rows], verdict[rows])
+
+        parallel.run(judge, parallel.shares(len(coefs), coefs.size * 1e-9 + products.size * 2e-10))
+        return verdict.T
 
     @abstractmethod
     def solve(self, alphas: Floats, l1_ratio: float, trail: Points) -> tuple[Points, Indices]:
