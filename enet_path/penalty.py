@@ -24,9 +24,10 @@ class Penalty(NamedTuple):
     def limits(self, scale: Floats, norms: Floats) -> Limits:
         """Express the penalty for columns divided by `scale`, which then have these `norms`."""
         factors = np.where(self.factors < np.inf, self.factors, 1.0)  # Excluded, so never read.
-        if not self.bounded:
-            return Limits(factors, self.lower, self.upper, norms)
-        return Limits(factors, self.lower * scale, self.upper * scale, norms)
+        bounds = (
+            (self.lower * scale, self.upper * scale) if self.bounded else (self.lower, self.upper)
+        )
+        return Limits(factors, factors, np.sign(factors), *bounds, norms)
 
 
 def restrict(limits: Limits, columns: Indices) -> Limits:

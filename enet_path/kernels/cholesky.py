@@ -22,7 +22,7 @@ LARGEST_AT_ONCE = 2500  # LAPACK cannot be interrupted.
 @inlined
 def shift(gram: Table, limits: Limits, l2: float, j: int) -> float:
     """Return what column j adds to its diagonal entry."""
-    return max(l2 * limits.factors[j], LEAST_SHIFT * abs(gram[j, j]) + 1e-300)
+    return max(l2 * limits.ridges[j], LEAST_SHIFT * abs(gram[j, j]) + 1e-300)
 
 
 @inlined

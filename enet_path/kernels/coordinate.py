@@ -27,6 +27,8 @@ class Limits(NamedTuple):
     """What the penalty asks of each column, on the penalised scale."""
 
     factors: Floats
+    ridges: Floats  # The factors of the ridge term: less for a column that stands for several.
+    shares: Floats  # One over that number, or 0 if the column is not penalised.
     lower: Floats
     upper: Floats
     norms: Floats  # Rounding error in a column's gradient grows with its norm.
@@ -61,7 +63,7 @@ def sweep(
     for i in range(len(order)):
         j = order[i]
         curvature, factor, old = columns.curvatures[j], limits.factors[j], coef[j]
-        stiffness = curvature + strength.l2 * factor
+        stiffness = curvature + strength.l2 * limits.ridges[j]
         target = read(columns, j, state) + curvature * old
         best = soft_threshold(target, strength.l1 * factor) * (1 / stiffness)
         new = min(max(best, limits.lower[j]), limits.upper[j])
@@ -80,7 +82,7 @@ def violation(
 ) -> Number:
     """Return how steeply the objective falls along coordinate j: the optimality residual."""
     l1 = strength.l1 * limits.factors[j]
-    pull = correlation - strength.l2 * limits.factors[j] * coef
+    pull = correlation - strength.l2 * limits.ridges[j] * coef
     rising = (pull - where(coef < 0, -l1, l1)) * (coef < limits.upper[j])
     falling = (where(coef > 0, l1, -l1) - pull) * (coef > limits.lower[j])
     return abs(max(max(rising, falling), 0.0))
@@ -95,7 +97,7 @@ def strength_at(aims: Vector, l1_ratio: float, limits: Limits, coef: Vector) -> 
     """
     largest = reach = 0.0
     for j in range(len(coef)):
-        largest = larger(largest, abs(coef[j]) * (limits.factors[j] > 0))
+        largest = larger(largest, abs(coef[j]) * limits.shares[j])
         reach += abs(coef[j]) * limits.norms[j]
     l1, l2 = aims[ALPHA] * l1_ratio, aims[ALPHA] * (1 - l1_ratio)
     return Strength(l1, l2, aims[TOL] * (l1 + l2 * largest), aims[NOISE] + aims[GAIN] * reach)
@@ -116,4 +118,5 @@ def is_free(limits: Limits, j: int, coef: Number) -> Number:
 @inlined
 def penalty_slope(limits: Limits, strength: Strength, j: int, coef: Number) -> Number:
     """Return the penalty's derivative at a coefficient that is not zero."""
-    return limits.factors[j] * (strength.l2 * coef + where(coef > 0, strength.l1, -strength.l1))
+    l1 = where(coef > 0, strength.l1, -strength.l1) * limits.factors[j]
+    return l1 + strength.l2 * limits.ridges[j] * coef

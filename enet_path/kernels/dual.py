@@ -28,7 +28,7 @@ def update_outer(
         # An unpenalised column gets a ridge too slight to slow convergence.
         slightest = 1e-7 * min(1.0, columns.curvatures[j] / l2)
         wanted[j] = is_free(limits, j, coef[j]) / where(
-            limits.factors[j] > 0, limits.factors[j], slightest
+            limits.ridges[j] > 0, limits.ridges[j], slightest
         )
     for j in range(len(coef)):
         factor.members[size], work.order[changes] = j, j

@@ -32,7 +32,7 @@ def publish(
                 value = units[2, j] if coef <= limits.lower[j] else value
                 values[filled] = units[3, j] if coef >= limits.upper[j] else value
                 l1 += limits.factors[j] * abs(coef)
-                l2 += limits.factors[j] * coef * coef
+                l2 += limits.ridges[j] * coef * coef
                 shift += units[1, j] * values[filled]
                 indices[filled] = columns[j]
                 filled += 1

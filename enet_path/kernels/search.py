@@ -52,7 +52,7 @@ def search(
     for j in range(len(coef)):
         step = direction[j]
         fall -= step * penalty_slope(limits, strength, j, coef[j])
-        curvature += strength.l2 * limits.factors[j] * step * step
+        curvature += strength.l2 * limits.ridges[j] * step * step
     for j in range(len(coef)):
         step = direction[j]
         stop = (_edge(limits, strength, j, coef[j], step) - coef[j]) / step
@@ -70,7 +70,7 @@ def search(
         if j < 0:
             break
         step, along = direction[j], read(columns, j, image)
-        ridge = strength.l2 * limits.factors[j]
+        ridge = strength.l2 * limits.ridges[j]
         pull = read(columns, j, state) - length * (along + ridge * step)
         fall -= step * (pull - penalty_slope(limits, strength, j, coef[j]))
         curvature += step * (step * (columns.curvatures[j] - ridge) - 2 * along)

@@ -70,7 +70,7 @@ def _leap(
         if anywhere(step):
             add(columns, j, step, image)
             fall -= step * penalty_slope(limits, strength, j, old)
-            curvature += strength.l2 * limits.factors[j] * step * step
+            curvature += strength.l2 * limits.ridges[j] * step * step
     fall += inner(columns, direction, image, state)
     curvature += inner(columns, direction, image, image)
     length = where(fall > 0, where(fall < curvature, fall / curvature, 1.0), 0.0)

@@ -53,9 +53,11 @@ def find_events(
         missing = np.zeros(len(problem.limits.factors), bool)
         for alpha, old, new in _trace(walk, top, max(alphas[-1], 1e-9 * walk.null.strength)):
             for place in np.flatnonzero(old.signs != new.signs):
-                column = int(working.columns[place])
-                events += [(alpha, column, False)] * bool(old.signs[place])
-                events += [(alpha, column, True)] * bool(new.signs[place])
+                columns = [int(working.columns[place])]
+                if (twins := walk.problem.twins) and l1_ratio < 1:
+                    columns += sorted(twins.copies[twins.originals == columns[0]].tolist())
+                events += [(alpha, column, False) for column in columns if old.signs[place]]
+                events += [(alpha, column, True) for column in columns if new.signs[place]]
             knots.append(new.point)
             if len(knots) == 16:
                 missing |= _violators(walk, knots)

@@ -52,7 +52,7 @@ def _top_curvature(walk: Walk) -> float:
     problem, working = walk.problem, walk.working
     if problem.is_quadratic and (spectrum := walk.spectrum()):
         return float(spectrum.values[-1])
-    factors = working.limits.factors
+    factors = working.limits.ridges
     roots = np.divide(1, np.sqrt(factors), out=np.zeros(len(factors)), where=factors > 0)
     vector = walk.null.correlations[working.columns] * roots
     for _ in range(8):  # Power iteration.

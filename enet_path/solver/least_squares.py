@@ -41,6 +41,8 @@ class LeastSquares:
     def __init__(self, progress: Progress) -> None:
         self.progress = progress
         self.sweeps = 0  # What a point took when last solved without a factor.
+        self.point_cost = 0.0  # Rough seconds for one more point, when they are solved in turn.
+        self.rounds = 0.0  # What they last took.
         self.dual_stalled = False
         self.forget()
 
@@ -68,6 +70,7 @@ class LeastSquares:
         costs = self._costs(block, limits, goal, int(active), points)
         self.form = form = min(costs, key=costs.__getitem__)
         total, per_round = costs.pop(form)
+        self.point_cost = 0.0
         effort = int(SLICE / per_round) + 4
 
         if form is Form.SWEEPS:
@@ -88,8 +91,11 @@ class LeastSquares:
         # Newton's method takes few rounds, unless rounding has crept into its state or factor.
         max_rounds = min(max_rounds, 100 + 2 * block.size)
         long = chained and points > 11 and points * per_round > 8e-4 and not parallel.is_worker()
+        long &= self.rounds < 5  # Where the support churns, a stride costs as much as its steps.
         solve = self.newton.solve_in_halves if long else self.newton.solve
         rounds = solve(columns, limits, goal, coefs, known, max_rounds, effort, self.progress)
+        self.rounds = float(rounds.mean())
+        self.point_cost = self.rounds * per_round
         self.dual_stalled |= form is Form.DUAL and rounds[-1] >= max_rounds
         return rounds
 

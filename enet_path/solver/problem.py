@@ -15,6 +15,7 @@ from ..design.standardized import Design, require_finite
 from ..families import FAMILIES, Family
 from ..penalty import Penalty
 from ..records import Floats, Indices
+from .twins import Twins, find_twins
 
 MAX_ITER = 100_000
 
@@ -57,12 +58,16 @@ class Problem:
     design: Design
     probed: Floats  # Xᵀ times `_probe`, by which a changed X is recognised.
     summary: Summary | None = None
+    twins: Twins | None = None  # Set once copies of columns have been merged.
     known: dict[str, Any] = field(default_factory=dict)  # What all mixing ratios share.
 
     def __post_init__(self) -> None:
         design = self.design
         self.y, self.offset = self.data.y[design.rows], self.data.offset[design.rows]
         self.limits = self.data.penalty.limits(design.scale, design.norms)
+        if self.twins:
+            shares = self.limits.shares / self.twins.sizes(len(design.scale))
+            self.limits = self.limits._replace(ridges=self.limits.factors * shares, shares=shares)
         self.usable: Indices = design.usable.nonzero()[0]
         self.is_quadratic = self.data.family.name == "gaussian"
 
@@ -188,13 +193,54 @@ def through(problem: Problem, matrix: Matrix) -> Problem:
 
 def restricted(problem: Problem, columns: Indices) -> Problem:
     """Return the same problem with only some of its usable columns, given in increasing order."""
-    design, summary = copy(problem.design), problem.summary
-    design.usable = np.isin(np.arange(len(design.usable)), columns)
-    design.reciprocals, design.fragile = (
-        design.usable / design.scale,
-        np.intersect1d(design.fragile, columns),
-    )
-    if summary:
-        places = np.searchsorted(problem.usable, columns)
-        summary = Summary(summary.gram[np.ix_(places, places)], summary.correlations[places])
-    return replace(problem, design=design, summary=summary, known={})
+    design, summary = _only(problem, columns), _summary_of(problem, columns)
+    return replace(problem, design=design, summary=summary, twins=None, known={"twins": None})
+
+
+def merged(problem: Problem) -> Problem:
+    """Return the same problem with each group of identical columns as one."""
+    known = problem.known
+    if "twins" not in known:
+        known["twins"] = _twins(problem)
+    if problem.twins or not (twins := known["twins"]):
+        return problem
+    columns = np.setdiff1d(problem.usable, twins.copies, assume_unique=True)
+    if "summary" not in known:
+        known["summary"] = _summary_of(problem, columns)
+    return replace(problem, design=_only(problem, columns), summary=known["summary"], twins=twins)
+
+
+def _only(problem: Problem, columns: Indices) -> Design:
+    design = copy(problem.design)
+    design.usable = np.zeros_like(design.usable)
+    design.usable[columns] = True
+    design.reciprocals = design.usable / design.scale
+    design.fragile = design.fragile[design.usable[design.fragile]]
+    return design
+
+
+def _summary_of(problem: Problem, columns: Indices) -> Summary | None:
+    if not (summary := problem.summary):
+        return None
+    places = np.searchsorted(problem.usable, columns)
+    return Summary(summary.gram[np.ix_(places, places)], summary.correlations[places])
+
+
+def _twins(problem: Problem) -> Twins | None:
+    design, limits, columns = problem.design, problem.limits, problem.usable
+    plain = limits.factors[columns] > 0
+    if problem.data.penalty.bounded:
+        plain &= np.isinf(limits.lower[columns]) & np.isinf(limits.upper[columns])
+    columns = columns[plain]
+
+    def sketch() -> Floats:
+        length = len(problem.summary.gram) if problem.summary else len(problem.y)
+        vectors = np.random.default_rng(0).standard_normal((3, length)) / length**0.5
+        if problem.summary:
+            return (vectors / limits.norms[problem.usable] @ problem.summary.gram)[:, plain]
+        return (design.correlate(vectors) * design.reciprocals)[:, columns]
+
+    response = problem.y - problem.offset
+    spread = response.max() - response.min() + 1e-300
+    hints = (problem.probed * design.reciprocals)[columns] / spread
+    return find_twins(columns, hints, sketch, limits.norms[columns], limits.factors[columns])

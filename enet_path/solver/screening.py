@@ -9,11 +9,13 @@ from ..design.products import PRODUCT_COST
 from ..kernels.certificate import score
 from ..kernels.skinny import WIDTH
 from ..records import Floats, Indices
+from .least_squares import Form
 from .working_set import WorkingSet
 
 NEAR = 0.97  # A column joins if it should come this near to entering.
 ROOM = 0.8  # At most this times √p join at once, and one more for each active feature.
 OVERHEAD = 1.5e-3  # Rough seconds that screening adds to a path, however small.
+PASS_COST = 2.5e-10  # And those of a pass, for each entry of X.
 _NONE: Indices = np.empty(0, np.intp)
 
 
@@ -25,6 +27,7 @@ class Screen:
     ) -> None:
         self.working, self.l1_ratio = working, l1_ratio
         self.latest = self.earlier = alpha, products
+        self.horizon = 8 * WIDTH  # About how many points ahead the predictions have held.
         self.missed, self.near, self.scores = _NONE, NEAR, products
 
     def learn(self, alphas: Floats, products: Floats, certified: int) -> None:
@@ -34,7 +37,10 @@ class Screen:
         back = len(alphas) - 4
         self.earlier = (alphas[back], products[back].copy()) if back >= 0 else self.latest
         self.latest, self.missed = (alphas[-1], products[-1].copy()), _NONE
-        if certified < len(alphas):
+        self.horizon = max(certified, 4) if certified < len(alphas) else self.horizon + 2
+        if certified == len(alphas):
+            self.near = min(self.near + 0.02, NEAR)
+        else:
             nearness = self.working.entry_strengths(products[certified])
             missed = (nearness > alphas[certified] * self.l1_ratio).nonzero()[0]
             self.missed = missed[np.argsort(-nearness[missed], kind="stable")]
@@ -56,8 +62,11 @@ class Screen:
         scores = self.scores = np.empty(len(now))
         score(working.outside, now, before, steps, *strengths, scores)
         room = int(ROOM * len(scores) ** 0.5 + np.count_nonzero(coef))
+        near = self.near
+        if working.solver.sweeps and working.solver.form is Form.SWEEPS:  # Idle columns cost little.
+            room, near = 4 * room, near - 0.15
         scores[self.missed[:room]] = np.inf
-        joining = (scores > self.near).nonzero()[0]
+        joining = (scores > near).nonzero()[0]
         if len(joining) > room:
             joining = np.sort(joining[np.argpartition(scores[joining], -room)[-room:]])
         return batch, joining
@@ -79,6 +88,8 @@ class Screen:
         else:
             # A pass over a large file or a cluster is dear enough to risk longer batches.
             length = WIDTH if matrix.in_memory or matrix.stored < 2**28 else 2 * WIDTH
+            if self.working.solver.point_cost > matrix.stored * PASS_COST / 4 + 1e-4:
+                length = min(length, self.horizon)  # A wasted point costs more than a spare pass.
             if self.latest is self.earlier and remaining % length <= 4:
                 length += remaining % length  # The first points are the easiest to add to a batch.
         longest = matrix.shape[1] if problem.summary else max(matrix.shape)

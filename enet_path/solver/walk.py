@@ -11,7 +11,7 @@ from ..records import Floats, Indices, Mask, PathRecord
 from .ledger import Certificate, Ledger
 from .likelihood import Likelihood
 from .null import Null, fit_null
-from .problem import Problem, Settings
+from .problem import Problem, Settings, merged
 from .quadratic import Quadratic
 from .screening import Screen
 from .spectrum import Spectrum, decompose, side
@@ -37,7 +37,8 @@ class Walk:
     def __init__(
         self, problem: Problem, l1_ratio: float, settings: Settings, progress: Progress
     ) -> None:
-        self.problem, self.l1_ratio = problem, l1_ratio
+        self.problem = problem = merged(problem)
+        self.l1_ratio = l1_ratio
         self.settings, self.progress = settings, progress
         kind = Quadratic if problem.is_quadratic else Likelihood
         self.working: WorkingSet = kind(problem, settings, progress)
@@ -61,7 +62,7 @@ class Walk:
         if not (working.is_complete and 0 < side(working.block) <= largest):
             return None
         if "spectrum" not in known:
-            known["spectrum"] = decompose(working.block, working.limits.factors)
+            known["spectrum"] = decompose(working.block, working.limits.ridges)
         return known["spectrum"]
 
     def run(self, alphas: Floats, start: Start | None = None) -> PathRecord:
@@ -89,7 +90,7 @@ class Walk:
             screen.learn(points.alphas, products, count)
 
             rows = wanted[done : done + count].nonzero()[0]
-            allowed = _allowed(points.coefs, rows, settings.max_features)
+            allowed = self._allowed(points.coefs, rows)
             ledger.add(
                 points, certificate, slice(allowed) if len(rows) == count else rows[:allowed]
             )
@@ -156,23 +157,27 @@ class Walk:
             point = null.point.widened(len(working.columns))._replace(alphas=np.array([top]))
             products = null.correlations * design.scale
         else:
-            self.add_missing(start.columns[design.usable[start.columns]])
-            coefs = np.zeros(len(design.scale))
+            coefs, intercept = np.zeros(len(design.scale)), working.intercept
             coefs[start.columns] = start.coefs
-            intercept = working.intercept
             if start.intercept is not None:
                 intercept = start.intercept + coefs @ design.center
-            coefs = np.clip((coefs * design.scale)[working.columns], *working.limits[1:3])
+            coefs *= design.scale
+            coefs = self.problem.twins.pooled(coefs) if self.problem.twins else coefs
+            self.add_missing((coefs * design.usable).nonzero()[0])
+            coefs = np.clip(coefs[working.columns], working.limits.lower, working.limits.upper)
             point = Points(np.array([start.alpha]), coefs[None], np.array([intercept]))
             products = working.products(working.assess(point).residuals)[0]
         return point.take([0, 0]), products
 
-
-def _allowed(coefs: Floats, rows: Indices, max_features: int | None) -> int:
-    """Return how many of the rows come before the first with too many features."""
-    if max_features is None:
-        return len(rows)
-    return int(np.append(np.count_nonzero(coefs[rows], axis=1) > max_features, True).argmax())
+    def _allowed(self, coefs: Floats, rows: Indices) -> int:
+        """Return how many of the rows come before the first with too many features."""
+        if self.settings.max_features is None:
+            return len(rows)
+        shares = self.working.limits.shares
+        sizes = np.round(1 / np.where(shares * (self.l1_ratio < 1), shares, 1))
+        return int(
+            np.append((coefs[rows] != 0) @ sizes > self.settings.max_features, True).argmax()
+        )
 
 
 def _bridged(alphas: Floats, top: float, alpha_max: float) -> tuple[Floats, np.ndarray]:

@@ -97,9 +97,7 @@ class WorkingSet(ABC):
 
     def penalty(self, points: Points, l1_ratio: float) -> Floats:
         """Return the penalty at each point."""
-        factors, sizes = self.limits.factors, np.abs(points.coefs)
-        l1 = sizes @ factors
-        l2 = np.square(sizes, out=sizes) @ factors
+        l1, l2 = np.abs(points.coefs) @ self.limits.factors, points.coefs**2 @ self.limits.ridges
         return points.alphas * (l1_ratio * l1 + (1 - l1_ratio) / 2 * l2)
 
     def products(self, residuals: Floats) -> Floats:

@@ -1,0 +1,71 @@
+"""Find columns that are copies of one another, up to sign, once centred and scaled.
+
+Genotypes and rare words have thousands. Each group is solved as one column: the lasso gives its
+whole coefficient to the first copy, and any ridge term shares it equally.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..records import Floats, Indices
+
+CLOSE = 2e-14  # Relative to the columns' norm, and to that of the vector they are multiplied by.
+
+
+class Twins(NamedTuple):
+    """For each copy, the first column of its group, and whether it is that or its negative."""
+
+    copies: Indices
+    originals: Indices
+    signs: Floats
+
+    def sizes(self, p: int) -> Floats:
+        """Return the number of columns that each stands for."""
+        return 1.0 + np.bincount(self.originals, minlength=p)
+
+    def shared(self, coefs: sparse.csr_array, scale: Floats) -> sparse.csr_array:
+        """Share coefficients, in the user's units, equally within each group."""
+        p = len(scale)
+        sources, shares = np.arange(p), 1 / self.sizes(p)
+        sources[self.copies] = self.originals
+        shares[self.copies] = (
+            shares[self.originals] * self.signs * scale[self.originals] / scale[self.copies]
+        )
+        return (
+            coefs @ sparse.csc_array((shares, sources, np.arange(p + 1)), (p, p))
+        ).sorted_indices()
+
+    def pooled(self, coef: Floats) -> Floats:
+        """Give each group's coefficients, on the penalised scale, to its first column."""
+        pooled = coef + np.bincount(self.originals, self.signs * coef[self.copies], len(coef))
+        pooled[self.copies] = 0
+        return pooled
+
+
+def find_twins(
+    columns: Indices, hints: Floats, sketch: Callable[[], Floats], norms: Floats, factors: Floats
+) -> Twins | None:
+    """Return the copies among `columns`, if there are any.
+
+    Copies agree in `hints`, their products with some unit vector, which usually shows at once that
+    there are none. Otherwise `sketch` gives the products with a few random unit vectors.
+    """
+    ranked = np.sort(np.abs(hints) / norms)
+    if not (ranked[1:] - ranked[:-1] <= CLOSE).any():
+        return None
+    products = sketch() / norms
+    signs = np.where(products[0] < 0, -1.0, 1.0)
+    keys = np.vstack([products * signs, np.log(norms), factors])
+    order = np.argsort(keys[0] + keys[-2] + np.log(factors))
+    same = (np.abs(np.diff(keys[:, order])) <= CLOSE).all(axis=0)
+    groups = np.append(0, np.cumsum(~same))
+    firsts = np.minimum.reduceat(order, np.flatnonzero(np.append(True, ~same)))[groups]
+    copies, firsts = order[order != firsts], firsts[order != firsts]
+    return (
+        Twins(columns[copies], columns[firsts], signs[copies] * signs[firsts])
+        if len(copies)
+        else None
+    )
