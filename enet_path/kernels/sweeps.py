@@ -59,14 +59,15 @@ def _leap(
 ) -> None:
     """Go as far along `direction` as lowers the objective, at most all the way.
 
-    The direction is first cut to change no sign, which makes the objective along it quadratic.
+    The direction is first cut to cross no kink, which makes the objective along it quadratic.
     """
     clear(image)
     fall = curvature = 0.0
     for j in range(len(coef)):
         old = coef[j]
         new = min(max(old + direction[j], limits.lower[j]), limits.upper[j])
-        step = direction[j] = (where(new * old > 0, new, 0.0) - old) * is_free(limits, j, old)
+        new = where((new * old < 0) & (strength.l1 * limits.factors[j] > 0), 0.0, new)
+        step = direction[j] = (new - old) * is_free(limits, j, old)
         if anywhere(step):
             add(columns, j, step, image)
             fall -= step * penalty_slope(limits, strength, j, old)
@@ -123,7 +124,7 @@ def sweep_together(
     """
     coef, direction, history = as_lanes(by_column[0]), as_lanes(by_column[1]), by_column[2:]
     state, image = as_lanes(by_row[0]), as_lanes(by_row[1])
-    count, settled = 0, False
+    count, settled = 0, True
     for taken in range(effort):
         turn = taken % DEPTH
         strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
@@ -133,7 +134,7 @@ def sweep_together(
         if settled or turn == 0 or taken < 3:
             count, optimal = _survey(columns, limits, strength, settled, order, coef, state)
             if optimal:
-                return taken
+                return taken + 1
         settled = not sweep(columns, limits, strength, order[:count], coef, state)
         if turn == DEPTH - 1:
             copy(coef, as_lanes(history[DEPTH]))

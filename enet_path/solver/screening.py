@@ -63,7 +63,9 @@ class Screen:
         score(working.outside, now, before, steps, *strengths, scores)
         room = int(ROOM * len(scores) ** 0.5 + np.count_nonzero(coef))
         near = self.near
-        if working.solver.sweeps and working.solver.form is Form.SWEEPS:  # Idle columns cost little.
+        if (
+            working.solver.sweeps and working.solver.form is Form.SWEEPS
+        ):  # Idle columns cost little.
             room, near = 4 * room, near - 0.15
         scores[self.missed[:room]] = np.inf
         joining = (scores > near).nonzero()[0]

@@ -5,6 +5,7 @@ import numpy as np
 from .. import parallel
 from ..kernels import lanes
 from ..kernels.columns import Columns
+from ..kernels.conjugate import conjugate_gradients
 from ..kernels.coordinate import ALPHA, Goal, Limits
 from ..kernels.lanes import LANES
 from ..kernels.sweeps import DEPTH, sweep_together
@@ -38,6 +39,7 @@ def solve(
     chained, m = len(known) < len(coefs), coefs.shape[1]
     rounds = np.zeros(len(coefs), np.intp)
     effort = -(-effort // DEPTH) * DEPTH
+    smooth = goal.l1_ratio == 0 and np.isinf(limits.lower).all() and np.isinf(limits.upper).all()
     top, state = 2 * chained, known[-1]
 
     def solve_group(points: Indices) -> Floats:
@@ -57,8 +59,11 @@ def solve(
         while not taken and spent < max_rounds:
             progress.advance()
             allowed = min(effort, max_rounds - spent)
-            taken = sweep_together(columns, limits, own, order, by_column, by_row, system, allowed)
-            spent += taken or allowed
+            turns = 1 if smooth else allowed
+            taken = sweep_together(columns, limits, own, order, by_column, by_row, system, turns)
+            spent += taken or turns
+            if smooth and not taken:
+                spent += conjugate_gradients(columns, limits, own, by_column, by_row, allowed)
         coefs[points], rounds[points] = by_column[0].T[: len(points)], spent
         return by_row[0, :, -1]
 
