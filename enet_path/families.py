@@ -94,10 +94,11 @@ class Poisson(Family):
     name = "poisson"
 
     def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
-        mean = np.exp(np.minimum(linear, _LARGEST_EXPONENT))
+        capped = np.minimum(linear, _LARGEST_EXPONENT)
+        mean = np.exp(capped)
         error = mean - y
-        log_ratio = np.minimum(linear, _LARGEST_EXPONENT) - np.log(np.where(y > 0, y, 1))
-        return Derivatives(error @ weights - log_ratio @ (weights * y), error, mean)
+        capped -= np.log(y + (y == 0))
+        return Derivatives(error @ weights - capped @ (weights * y), error, mean)
 
     def saturated(self, y: Floats, weights: Floats) -> float:
         from scipy.special import gammaln, xlogy

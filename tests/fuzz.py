@@ -26,7 +26,7 @@ SOUND = "certified", "refused"
 # The only refusals that these problems can deserve.
 REFUSALS = (
     "cannot be told apart|needs two classes|has no row of class|needs a positive count"
-    "|more than max_features"
+    "|more than max_features|expected response overflow"
 )
 
 

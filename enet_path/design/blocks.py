@@ -6,7 +6,7 @@ from typing import Protocol, Self
 import numpy as np
 from scipy import sparse
 
-from .. import parallel
+from .. import memory, parallel
 from ..kernels.columns import DENSE, PACKET, SPARSE, Columns
 from ..kernels.passes import Compressed
 from ..records import Floats, Indices
@@ -18,6 +18,8 @@ from .products import (
     product,
     self_product,
 )
+
+REMEDY = "stop the path earlier with max_features, or raise l1_ratio"
 
 
 class Block(Protocol):
@@ -92,7 +94,8 @@ class DenseBlock(Block):
     def joined(self, other: Self) -> Self:
         size, room = self.size + other.size, self._room
         if size > len(room):
-            room = np.empty((2 * size, self.length))
+            memory.require(16 * size * self.length, f"a working set of {size:,} features", REMEDY)
+            room = np.empty((3 * size // 2, self.length))
             room[: self.size] = self.table
         room[self.size : size], self._room = other.table, self.table
         return type(self)(room[:size], room)

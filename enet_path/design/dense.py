@@ -58,10 +58,12 @@ def _multiply(products: Sequence[Product], tile: np.ndarray, side: Floats) -> li
     first, pieces = int(side[0, 0]), []
     for rows, columns, coefs in products:
         inside = rows[slice(*np.searchsorted(rows, [first, first + len(tile)]))] - first
-        if len(columns) < tile.shape[1]:
-            pieces.append(coefs @ _doubles(tile[np.ix_(inside, columns)]).T)
+        if 4 * len(columns) < tile.shape[1]:
+            block = _take_rows(tile[:, columns], inside)
         else:
-            pieces.append(coefs @ _doubles(_take_rows(tile, inside)).T)
+            block = _take_rows(tile, inside)
+            block = block if len(columns) == tile.shape[1] else _take_rows(block.T, columns).T
+        pieces.append(coefs @ _doubles(block).T)
     return [pieces]
 
 

@@ -41,6 +41,12 @@ class Scatter(NamedTuple):
     origin: Floats  # Ends in 0, which keeps the column of ones.
     products: Floats
 
+    def mean_squared_errors(self, coefs: Floats, intercepts: Floats) -> Floats:
+        """Return the error on these rows of each model, without going back to them."""
+        levels = self.origin[-2] - coefs @ self.origin[:-2] - intercepts
+        errors = np.column_stack([-coefs, np.ones(len(coefs)), levels])
+        return np.maximum(np.vecdot(errors @ self.products, errors), 0) / self.products[-1, -1]
+
 
 @np.errstate(all="ignore")
 def merge_scatters(first: Scatter, second: Scatter) -> Scatter:

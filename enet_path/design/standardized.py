@@ -6,7 +6,7 @@ from scipy import sparse
 from .. import memory, parallel
 from ..kernels.passes import rescale
 from ..records import Floats, Indices, Mask
-from .blocks import Block, DenseBlock, SparseBlock
+from .blocks import REMEDY, Block, DenseBlock, SparseBlock
 from .matrix import Matrix, densify
 
 # A column whose mean is this many standard deviations cannot be centred after a product with it.
@@ -92,7 +92,7 @@ class Design:
         memory.require(
             16 * min(n * len(columns), self.matrix.stored),
             f"a working set of {len(columns):,} of the {p:,} features",
-            "stop the path earlier with max_features, or raise l1_ratio",
+            REMEDY,
         )
         table = self.matrix.gather(columns)
         if isinstance(table, np.ndarray):

@@ -1,6 +1,6 @@
 """Solve points in turn: coordinate descent finds the support, and a Newton step finishes."""
 
-from .columns import GRAM, Columns, products
+from .columns import GRAM, Columns, combine, products
 from .coordinate import (
     Goal,
     Limits,
@@ -16,7 +16,7 @@ from .dual import dual_step, update_outer
 from .jit import Floats, Indices, Table, entry, kernel
 from .primal import follow_support, primal_step, wake
 from .search import search
-from .vectors import copy
+from .vectors import axpy, copy
 from .workspace import MEMBERS, Factor, Scratch
 
 
@@ -111,6 +111,18 @@ def _follow_on(coefs: Table, states: Table, point: int, work: Scratch) -> None:
         work.image[i] = states[point - 2, i] - states[point - 1, i]
 
 
+@kernel
+def _take_over(columns: Columns, coefs: Table, state: Floats, point: int, work: Scratch) -> None:
+    """Move a point, which has a state of its own, to the coefficients of the one before it."""
+    count = 0
+    for j in range(coefs.shape[1]):
+        work.direction[j], work.order[count] = coefs[point - 1, j] - coefs[point, j], j
+        coefs[point, j] = coefs[point - 1, j]
+        count += work.direction[j] != 0
+    combine(columns, work.order[:count], work.direction, work.image)
+    axpy(-1.0, work.image, state)
+
+
 @entry
 def descend(
     columns: Columns,
@@ -137,6 +149,8 @@ def descend(
         if chained and rounds[point] == 0:
             _follow_on(coefs, states, point, work)
             longest = 1.2  # Longer steps would magnify the states' rounding errors.
+        elif point and not rounds[point] and rounds[point - 1] > 2:
+            _take_over(columns, coefs, state, point, work)  # The guesses are poor.
         while True:
             strength = strength_at(goal.aims[point], goal.l1_ratio, limits, coef)
             blocked = longest > 0 and search(columns, limits, strength, longest, coef, state, work)

@@ -9,6 +9,8 @@ import numpy as np
 from ..families import Family
 from ..records import Floats
 
+SQUARED = "mean squared error"
+
 
 class Metric(NamedTuple):
     """A label, and a function from (y, weights, K linear predictors) to K losses."""
@@ -60,7 +62,7 @@ def _custom(
 
 
 _NAMED = {
-    "mse": ("mean squared error", _squared),
+    "mse": (SQUARED, _squared),
     "mae": ("mean absolute error", _absolute),
     "deviance": ("deviance", _deviance),
     "error": ("error rate", _error_rate),

@@ -8,12 +8,12 @@ import numpy as np
 from ..design.matrix import Matrix
 from ..design.shared import run_sharing
 from ..progress import Progress
-from ..records import Curve, Floats, PathRecord
+from ..records import Curve, Floats, Indices, PathRecord
 from ..solver.paths import Plan, continued, fit_nulls, fit_paths, linear_predictors, start_from
 from ..solver.problem import Data, Problem, prepare, through
 from ..solver.walk import Start, Walk
 from .folds import Fold
-from .metrics import Metric
+from .metrics import SQUARED, Metric
 
 EXTENSION = 20  # Points added at a time to a grid whose best point is its last.
 MAX_EXTENSIONS = 10
@@ -52,14 +52,26 @@ class _Track:
         del walk  # Its working set is large, and predictions may wait for other folds.
         if self.fold is None:
             return self.keep(record)
-        data, rows = self.problem.data, self.fold.test
-        linear = linear_predictors(matrix, rows, record.sparse_coefs, record.intercepts)
-        linear += data.offset[rows]
-        weights = data.weights[rows] / data.weights[rows].sum()
-        with np.errstate(over="ignore"):
-            losses = np.minimum(metric.losses(data.y[rows], weights, linear), 1e150)
+        losses = _losses(self.problem, self.fold.test, record, metric, matrix)
         self.losses, self.start = np.append(self.losses, losses), start_from(record, -1)
         self.unconverged += record.alphas[~record.converged].tolist()
+
+
+def _losses(
+    problem: Problem, rows: Indices, record: PathRecord, metric: Metric, matrix: Matrix
+) -> Floats:
+    """Return the loss on the test rows at each point of a fold's path."""
+    data, scatter = problem.data, problem.known.get("held_out")
+    if scatter and metric.label == SQUARED:
+        untrained = data.weights > 0
+        untrained[problem.design.rows] = False
+        if np.array_equal(rows, untrained.nonzero()[0]):
+            return scatter.mean_squared_errors(record.sparse_coefs.toarray(), record.intercepts)
+    linear = linear_predictors(matrix, rows, record.sparse_coefs, record.intercepts)
+    linear += data.offset[rows]
+    with np.errstate(over="ignore"):
+        losses = metric.losses(data.y[rows], data.weights[rows] / data.weights[rows].sum(), linear)
+    return np.minimum(losses, 1e150)
 
 
 def validate(

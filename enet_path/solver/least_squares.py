@@ -1,5 +1,6 @@
 """The one penalised least-squares solver, and its choice of form by counted cost."""
 
+from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
@@ -56,17 +57,18 @@ class LeastSquares:
         limits: Limits,
         goal: Goal,
         coefs: Floats,
-        residuals: Floats,
+        residuals: Callable[[], Floats],
         max_rounds: int,
         correlations: Floats | None = None,
     ) -> Indices:
         """Solve each point in place. Return the rounds of those it reached, which come first.
 
-        `residuals` belong to the leading rows of `coefs`. If they cover every row, each point
-        starts from its own row. If not, they are two solved points from which the rest follow on.
+        Given their `correlations`, all points start from their own rows of `coefs`. Without, the
+        first two rows are solved points from which the rest follow on. `residuals` computes those
+        of the starting rows, if the chosen form needs them.
         """
-        chained = len(residuals) < len(coefs)
-        points, active = len(coefs) - 2 * chained, np.count_nonzero(coefs[len(residuals) - 1])
+        chained = correlations is None
+        points, active = len(coefs) - 2 * chained, np.count_nonzero(coefs[1 if chained else -1])
         costs = self._costs(block, limits, goal, int(active), points)
         self.form = form = min(costs, key=costs.__getitem__)
         total, per_round = costs.pop(form)
@@ -77,16 +79,16 @@ class LeastSquares:
             assert not isinstance(block, GramBlock)
             if costs:  # They may be far slower than expected: give up once they have cost too much.
                 max_rounds = min(max_rounds, int(2 * min(costs.values()).total / per_round) + 30)
-            task = limits, goal, coefs, block.states(residuals), max_rounds, effort, self.progress
+            task = limits, goal, coefs, block.states(residuals()), max_rounds, effort, self.progress
             rounds = sweeps.solve(block.columns, *task)
             self.sweeps = int(rounds.max()) * (10 if rounds.max() >= max_rounds else 1)
             return rounds
 
         if isinstance(block, GramBlock) or form is Form.PRIMAL:
-            known = block.correlate(residuals) if correlations is None else correlations
+            known = block.correlate(residuals()) if correlations is None else correlations
             columns = self.newton.primal(block)
         else:
-            known = block.states(residuals)
+            known = block.states(residuals())
             columns = self.newton.dual(block, known.shape[1])
         # Newton's method takes few rounds, unless rounding has crept into its state or factor.
         max_rounds = min(max_rounds, 100 + 2 * block.size)
@@ -108,6 +110,8 @@ class LeastSquares:
             return {Form.PRIMAL: Cost(0.0, m * m * READ_COST / 4 + 1e-6)}
         n, ridge = block.length, float(goal.aims[-1, ALPHA]) * (1 - goal.l1_ratio)
         free = m if goal.l1_ratio == 0 else min((m + 2 * active) / 3, m if ridge else n)
+        if active and goal.l1_ratio:
+            free = min(free, 1.3 * active + 100)
         steadiness = ridge * m / float(limits.norms @ limits.norms)
 
         # Until measured, expect slow sweeps as the free columns near n, unless a ridge steadies them.
@@ -123,7 +127,12 @@ class LeastSquares:
             costs[Form.PRIMAL] = Cost(setup + NEWTON_ROUNDS * points * each, each)
 
         # The n × n form divides by the ridge term, which must stand well above rounding.
-        if n < free and n <= LARGEST_DUAL and steadiness * n > 1e-7 * m and not self.dual_stalled:
+        if (
+            2 * n < free
+            and n <= LARGEST_DUAL
+            and steadiness * n > 1e-7 * m
+            and not self.dual_stalled
+        ):
             setup = (free - active * (self.form is Form.DUAL)) * n * n / 2 * PRODUCT_COST
             each = n**3 / 2 * PRODUCT_COST + 4 * block.read_cost + 5e-6
             costs[Form.DUAL] = Cost(setup + DUAL_ROUNDS * points * each, each)

@@ -5,11 +5,11 @@ Gram matrix and a factor too. Gradients are always the likelihood's own, so a st
 slow the iteration but cannot change its answer.
 """
 
-import os
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import parallel
 from ..design.blocks import Block
 from ..families import Derivatives
 from ..kernels.coordinate import ALPHA, NOISE, TOL
@@ -19,15 +19,10 @@ from .problem import Problem, Settings
 from .sweeps import reach
 from .working_set import MARGIN, ROUNDING, Fit, Points, WorkingSet
 
-SPAN = float(
-    os.environ.get("SPAN", 2.1)
-)  # The largest ratio between alphas that are solved together.
-SLOW = float(
-    os.environ.get("SLOW", 0.35)
-)  # The curvature is renewed when a step leaves more than this share of the violation.
-FORCING = float(
-    os.environ.get("FORCING", 0.02)
-)  # The share of the violation that a least-squares solve may leave.
+SPAN = 3.2  # The largest ratio between alphas that are solved together.
+SLOW = 0.35  # The curvature is renewed when a step leaves more than this share of the violation.
+FORCING = 0.05  # The share of the violation that a least-squares solve may leave.
+QUICK = 4  # A curvature that needed no more steps than this is kept for the next group.
 MAX_STEPS = 60  # Before the points go back to be certified.
 
 
@@ -61,9 +56,15 @@ class Likelihood(WorkingSet):
         if design.fit_intercept:
             self.intercept = problem.data.family.guess(y, design.weights, offset)
         null = Points(np.zeros(1), np.empty((1, 0)), np.array([self.intercept]))
+        self._kept: _Model | None = None
         self._shifted = bool(offset.any())
-        spread = self._derivatives(null).curvature[0] * (abs(self.intercept) + np.abs(offset))
-        self.size = float((design.weights @ np.minimum(y + spread, 1e150) ** 2) ** 0.5)
+        self.size = float(design.weights @ y**2) ** 0.5
+        self.level = abs(self.intercept) + float(design.weights @ offset**2) ** 0.5
+        if not self._derivatives(null).loss[0] < 1e40 * (1 + self.size):
+            raise ValueError(
+                f"offset reaches {offset.max():g}, which makes the expected response overflow; "
+                "it is on the log scale, so take its logarithm or fit an intercept"
+            )
         if self._shifted:
             null = self._minimise(null, null, 1.0)[0]
         self.intercept, self.null_loss = null.intercepts[0], self._derivatives(null).loss[0]
@@ -92,11 +93,21 @@ class Likelihood(WorkingSet):
     def _derivatives(self, points: Points) -> Derivatives:
         problem, design = self.problem, self.problem.design
         linear = self.block.times(points.coefs)
-        linear /= design.roots
-        linear += points.intercepts[:, None]
-        if self._shifted:
-            linear += problem.offset
-        return problem.data.family.derivatives(problem.y, design.weights, linear)
+
+        def evaluate(rows: slice) -> Derivatives:
+            own = linear[rows]
+            own /= design.roots
+            own += points.intercepts[rows, None]
+            if self._shifted:
+                own += problem.offset
+            return problem.data.family.derivatives(problem.y, design.weights, own)
+
+        parts = parallel.run(evaluate, parallel.shares(len(linear), linear.size * 4e-9))
+        return (
+            parts[0]
+            if len(parts) == 1
+            else Derivatives(*map(np.concatenate, zip(*parts, strict=True)))
+        )
 
     def _extrapolate(self, trail: Points, alphas: Floats) -> Points:
         """Continue the last two points linearly in log alpha, without changing any sign."""
@@ -115,8 +126,8 @@ class Likelihood(WorkingSet):
             np.arange(count),
         )
         objectives = self._derivatives(start.take([0])).loss + self.penalty(start, l1_ratio)
-        points, before, model = start, np.full(count, np.inf), None
-        for _ in range(MAX_STEPS):
+        points, before, model = start, np.full(count, np.inf), self._kept
+        for step in range(MAX_STEPS):
             self.solver.progress.advance()
             points, objectives, derivatives = self._advance(points, objectives, guess, l1_ratio)
             slopes = self._slopes(points, derivatives, l1_ratio)
@@ -129,8 +140,10 @@ class Likelihood(WorkingSet):
             )
             going = (~optimal & (rounds[pending] < self.settings.max_iter)).nonzero()[0]
             if not len(going):
+                self._kept = model if step <= QUICK else None
                 break
-            if model is None or (slopes.excess > SLOW * before)[going].any():
+            slow = (slopes.excess > SLOW * before)[going].any()
+            if model is None or model.block.size < self.block.size or slow:
                 model = self._reweight(derivatives.curvature[going[len(going) // 2]])
             if len(going) < len(pending):
                 points, slopes = points.take(going), _Slopes(*(part[going] for part in slopes))
@@ -144,7 +157,7 @@ class Likelihood(WorkingSet):
         self, old: Points, objectives: Floats, new: Points, l1_ratio: float
     ) -> tuple[Points, Floats, Derivatives]:
         """Move from `old` towards `new`, shortening each step that does not lower the objective."""
-        ceilings = objectives + ROUNDING * (np.abs(objectives) + self.size)
+        ceilings = objectives + ROUNDING * (np.abs(objectives) + self.size * (1 + self.level))
         for _ in range(60):
             derivatives = self._derivatives(new)
             reached = derivatives.loss + self.penalty(new, l1_ratio)
@@ -196,7 +209,7 @@ class Likelihood(WorkingSet):
             self.limits,
             goal,
             coefs,
-            slopes.residuals / model.roots * ratios[:, None] - pushes[:, None] * model.unit,
+            lambda: slopes.residuals / model.roots * ratios[:, None] - pushes[:, None] * model.unit,
             min(self.settings.max_iter, 1000),
             slopes.correlations * ratios[:, None] - pushes[:, None] * model.means,
         )

@@ -109,11 +109,19 @@ def prepare(
             8 * data.matrix.shape[1] ** 2 * (9 * counts.shape[1] + 2 * len(weights))
         ):
             scatters = data.matrix.scatters(data.y - data.offset, data.weights, cells)
-            pooled = (
-                reduce(merge_scatters, [scatters[cell] for cell in np.repeat(range(len(c)), c)])
-                for c in counts
-            )
-            return [_summarised(data, *pair) for pair in zip(weights, pooled, strict=True)]
+
+            def pool(uses: Indices) -> Scatter:
+                return reduce(
+                    merge_scatters, [scatters[i] for i in np.repeat(range(len(uses)), uses)]
+                )
+
+            def summarise(fold: int) -> Problem:
+                problem = _summarised(data, weights[fold], pool(counts[fold]))
+                if not counts[fold].all():
+                    problem.known["held_out"] = pool(1 - np.sign(counts[fold]))
+                return problem
+
+            return parallel.run(summarise, range(len(weights)))
 
     moments = data.matrix.moments(weights, np.array([_probe(data, each) for each in weights]))
     return [

@@ -35,7 +35,9 @@ class Quadratic(WorkingSet):
         goal = self.goal(np.concatenate([trail.alphas, alphas]), l1_ratio, MARGIN)
         residuals = self.target - self.block.times(trail.coefs)
         max_iter = self.settings.max_iter
-        rounds = self.solver.solve(self.block, self.limits, goal, coefs, residuals, max_iter)
+        rounds = self.solver.solve(
+            self.block, self.limits, goal, coefs, lambda: residuals, max_iter
+        )
         count = len(rounds)
         return Points(alphas[:count], coefs[2 : 2 + count], np.full(count, self.intercept)), rounds
 

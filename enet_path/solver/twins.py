@@ -58,7 +58,7 @@ def find_twins(
         return None
     products = sketch() / norms
     signs = np.where(products[0] < 0, -1.0, 1.0)
-    keys = np.vstack([products * signs, np.log(norms), factors])
+    keys = np.vstack([products * signs, hints / norms * signs, np.log(norms), factors])
     order = np.argsort(keys[0] + keys[-2] + np.log(factors))
     same = (np.abs(np.diff(keys[:, order])) <= CLOSE).all(axis=0)
     groups = np.append(0, np.cumsum(~same))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import memory
+from ..kernels.coordinate import NOISE
 from ..progress import Progress
 from ..records import Floats, Indices, Mask, PathRecord
 from .ledger import Certificate, Ledger
@@ -133,7 +134,7 @@ class Walk:
         )
         converged = np.maximum(within, beyond) <= 1
         if not self.problem.is_quadratic:
-            converged &= fit.imbalances <= np.maximum(thresholds, 1e-13 * working.size)
+            converged &= fit.imbalances <= np.maximum(thresholds, 5 * goal.aims[:, NOISE])
         return (
             Certificate(fit.losses, rounds, residuals, thresholds, converged),
             beyond > 1,

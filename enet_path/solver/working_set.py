@@ -8,7 +8,7 @@ import numpy as np
 from .. import parallel
 from ..design.blocks import DenseBlock
 from ..kernels.certificate import Outside, certify
-from ..kernels.coordinate import ALPHA, GAIN, Goal
+from ..kernels.coordinate import ALPHA, GAIN, NOISE, TOL, Goal
 from ..penalty import restrict
 from ..progress import Progress
 from ..records import Floats, Indices
@@ -58,6 +58,7 @@ class WorkingSet(ABC):
     """A growing set of columns, on which a subclass minimises its loss plus the penalty."""
 
     size: float  # The size of the terms that cancel in a residual.
+    level = 0.0  # And of those in the linear predictor, Xβ apart.
     intercept: float  # That of the model without features.
     null_loss: float
 
@@ -91,8 +92,9 @@ class WorkingSet(ABC):
     def goal(self, alphas: Floats, l1_ratio: float, margin: float = 1.0, gains: Any = 1.0) -> Goal:
         """Return the goal of solving these points to `margin` times the user's tolerance."""
         aims = np.empty((len(alphas), 4))
-        aims[:] = 0, margin * self.settings.tol, margin * ROUNDING * self.size + 1e-300, 0
-        aims[:, ALPHA], aims[:, GAIN] = alphas, margin * ROUNDING * gains
+        aims[:, ALPHA], aims[:, TOL] = alphas, margin * self.settings.tol
+        aims[:, NOISE] = margin * ROUNDING * (self.size + gains * self.level) + 1e-300
+        aims[:, GAIN] = margin * ROUNDING * gains
         return Goal(aims, l1_ratio)
 
     def penalty(self, points: Points, l1_ratio: float) -> Floats:
