@@ -18,7 +18,7 @@ check: .venv/installed-dev
 	$(BIN)/lint-imports
 
 gallery: .venv/installed-dev
-	$(BIN)/python docs/gallery.py
+	$(BIN)/python -m docs.gallery
 
 # PARTS names some of the benchmarks; by default all run.
 bench: .venv/installed-dev peers

@@ -1,10 +1,11 @@
-# Time glmnet on a saved problem: Rscript entrant.R FOLDER SETTING TOL N P L1_RATIO FAMILY
+# Time glmnet on a saved problem: Rscript entrant.R FOLDER SETTING TOL HOPELESS N P L1_RATIO FAMILY
 # SETTING is a type.gaussian, with "cv-" before it to time ten-fold cv.glmnet instead.
 suppressMessages(library(glmnet))
 args <- commandArgs(trailingOnly = TRUE)
 setwd(args[1])
 tol <- as.numeric(args[3])
-shape <- as.integer(args[4:5])
+hopeless <- as.numeric(args[4])
+shape <- as.integer(args[5:6])
 read <- function(name, type = "double") readBin(name, type, file.size(name) / 4)
 
 X <- if (file.exists("indptr")) {
@@ -25,11 +26,12 @@ times <- c()
 repeat {
   start <- Sys.time()
   fit <- entrant(
-    X, y, family = args[7], alpha = as.numeric(args[6]), lambda = alphas, standardize = FALSE,
+    X, y, family = args[8], alpha = as.numeric(args[7]), lambda = alphas, standardize = FALSE,
     type.gaussian = sub("cv-", "", args[2]), control = control
   )
   times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
-  if (sum(times) > 8 || (length(times) > 3 && sum(times[-1]) > 1.5)) break
+  enough <- length(times) > 3 && sum(times[-1]) > 1
+  if (enough || sum(times) > 6 || min(times) > hopeless * (if (length(times) > 1) 1 else 5)) break
 }
 if (crossing) fit <- fit$glmnet.fit
 writeBin(c(min(times), as.vector(as.matrix(coef(fit)))), "answer")

@@ -1,4 +1,4 @@
-"""Time one Python entrant on a saved problem: `python entrant.py FOLDER ENTRANT SETTING TOL`.
+"""Time an entrant on a saved problem: `python entrant.py FOLDER NAME SETTING TOL HOPELESS`.
 
 This file runs in each peer's own environment, so it imports nothing from the project.
 An entrant returns the call to time, and a function from its result to (coefs, intercepts).
@@ -14,27 +14,31 @@ import numpy as np
 from scipy import sparse
 
 
-def best_time(call, seconds=1.5, least=3):
+def best_time(call, hopeless=float("inf"), seconds=1.0):
     """Return the best time of several runs after a warm-up, and the result.
 
-    A call that takes many seconds is run once: a warm-up would make no difference to it.
+    The runs end early when they take many seconds, or are still slower than `hopeless`.
     """
     times = []
     while True:
         start = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)
-        if sum(times) > 8 or (len(times) > least and sum(times[1:]) > seconds):
+        enough = len(times) > 3 and sum(times[1:]) > seconds
+        if enough or sum(times) > 6 or min(times) > hopeless * (1 if len(times) > 1 else 5):
             return min(times), result
 
 
 def enet_path(X, y, r, alphas, family, setting, tol):
-    from enet_path import fit_path
+    from enet_path import cross_validate, fit_path
 
-    def call():
-        return fit_path(X, y, l1_ratio=r, alphas=alphas, family=family, standardize=False)
-
-    return call, lambda path: (path.coefs, path.intercepts)
+    options = {"l1_ratio": r, "alphas": alphas, "family": family, "standardize": False}
+    if setting == "cv":
+        return lambda: cross_validate(X, y, **options), lambda cv: (
+            cv.path.coefs,
+            cv.path.intercepts,
+        )
+    return lambda: fit_path(X, y, **options), lambda path: (path.coefs, path.intercepts)
 
 
 def adelie(X, y, r, alphas, family, setting, tol):
@@ -72,8 +76,11 @@ def with_intercepts(X, y, coefs):
 
 
 def scikit_learn(X, y, r, alphas, family, setting, tol):
-    from sklearn.linear_model import enet_path
+    from sklearn.linear_model import ElasticNetCV, enet_path
 
+    if setting == "cv":  # It returns one model, so its answer is not judged.
+        model = ElasticNetCV(l1_ratio=r, alphas=alphas, cv=10, n_jobs=2)
+        return lambda: model.fit(X, y), lambda _: (np.zeros((len(alphas), X.shape[1])), 0 * alphas)
     options = centring(X) | ({"tol": tol, "max_iter": 10**6} if tol else {})
     return (
         lambda: enet_path(X, y, l1_ratio=r, alphas=alphas, copy_X=False, **options),
@@ -126,8 +133,8 @@ def read(folder):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    folder, name, setting, tol = Path(sys.argv[1]), *sys.argv[2:]
+    folder, name, setting, tol, hopeless = Path(sys.argv[1]), *sys.argv[2:]
     call, unpack = globals()[name.replace("-", "_")](*read(folder), setting, float(tol))
-    seconds, result = best_time(call)
+    seconds, result = best_time(call, float(hopeless))
     coefs, intercepts = unpack(result)
     np.append(seconds, np.column_stack([intercepts, coefs])).tofile(folder / "answer")

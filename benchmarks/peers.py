@@ -28,6 +28,7 @@ PROGRAMS = {
 class Run(NamedTuple):
     entrant: str
     setting: str
+    tol: float
     seconds: float
     residual: float
 
@@ -36,8 +37,12 @@ def entrants(problem):
     """List the (peer, setting) pairs that can solve the problem and are installed."""
     pairs = [("glmnet", "naive"), ("adelie", "1"), ("adelie", "2")]
     if problem.family == "gaussian":
-        pairs += [("glmnet", "covariance"), ("scikit-learn", "")]
-        pairs += [("celer", ""), ("skglm", "")] if problem.l1_ratio else [("svd", "")]
+        n, p = problem.X.shape
+        gram = [("scikit-learn", ""), ("glmnet", "covariance")]
+        pairs = gram + pairs if n > 4 * p else pairs + gram  # The likely winner goes first.
+        pairs = (
+            [*pairs, ("celer", ""), ("skglm", "")] if problem.l1_ratio else [("svd", ""), *pairs]
+        )
     return [pair for pair in pairs if PROGRAMS[pair[0]].exists()]
 
 
@@ -75,13 +80,13 @@ def worst_residual(problem, intercepts, coefs):
     return float(np.max(worst / (alphas * (r + (1 - r) * abs(coefs).max(axis=1)))))
 
 
-def run(problem, folder, entrant, setting="", tol=0.0, limit=TIME_LIMIT):
+def run(problem, folder, entrant, setting="", tol=0.0, limit=TIME_LIMIT, hopeless=1e9):
     """Time one entrant. Return None if it fails, runs out of time or leaves points out."""
     n, p = problem.X.shape
-    arguments = [HERE / "entrant.py", folder, entrant, setting, tol]
+    arguments = [HERE / "entrant.py", folder, entrant, setting, tol, hopeless]
     if entrant == "glmnet":
         facts = n, p, problem.l1_ratio, problem.family
-        arguments = [HERE / "entrant.R", folder, setting, tol, *facts]
+        arguments = [HERE / "entrant.R", folder, setting, tol, hopeless, *facts]
     command = [str(word) for word in (PROGRAMS[entrant], *arguments)]
     try:
         subprocess.run(command, timeout=limit, check=True, capture_output=True, text=True)
@@ -94,4 +99,6 @@ def run(problem, folder, entrant, setting="", tol=0.0, limit=TIME_LIMIT):
     points = answer[1:].reshape(-1, p + 1)
     if len(points) != len(problem.alphas):
         return None
-    return Run(entrant, setting, answer[0], worst_residual(problem, points[:, 0], points[:, 1:]))
+    return Run(
+        entrant, setting, tol, answer[0], worst_residual(problem, points[:, 0], points[:, 1:])
+    )

@@ -88,7 +88,8 @@ RACE = {
     "sparse": Recipe(partial(counts, 10_000, 50_000, 80, 200), 0.9, 5e-2),
 }
 
-# Do not tune on these: they show whether the lead is general.
+# Do not tune on these: they show whether the lead is general. Mice and movie_review are
+# exceptions, in that the handling of identical columns was designed on them.
 HELD_OUT = {
     "mice": Recipe(partial(real, "mice"), 1, 1e-2),
     "movie_review": Recipe(partial(real, "movie_review"), 0.5, 1e-2),
@@ -99,6 +100,8 @@ HELD_OUT = {
     "diabetes64": Recipe(partial(real, "diabetes64"), 0.7, 1e-4),
     "long": Recipe(partial(normal, 300_000, 60, serial=0.7, k=20), 1, 1e-4),
     "oblong": Recipe(partial(normal, 1000, 8000, serial=0.3, k=40), 0.8, 2e-2),
+    "stout": Recipe(partial(normal, 5000, 1500, common=0.2, k=300), 0.3, 1e-3),
+    "short-texts": Recipe(partial(counts, 30_000, 8000, 12, 100), 1, 2e-2),
     "very-wide": Recipe(partial(normal, 100, 200_000, common=0.3, k=10), 0.3, 1e-2),
 }
 

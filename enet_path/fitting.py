@@ -21,7 +21,8 @@ from .selection.folds import make_folds
 from .selection.metrics import read_metric
 from .selection.validation import validate
 from .solver.paths import Plan, fit_paths
-from .solver.problem import MAX_ITER, Settings, prepare
+from .solver.preparation import prepare
+from .solver.problem import MAX_ITER, Settings
 from .solver.walk import Start
 
 PerFeature = ArrayLike | Mapping[str, float] | None

@@ -30,15 +30,18 @@ class Progress:
         """Make every later call of `advance` raise."""
         self._cancelled = True
 
-    def advance(self, points: int = 0) -> None:
-        """Record solved points. Long loops call this often, even with none to record."""
+    def advance(self, points: int = 0, working_on: int = 0) -> None:
+        """Record certified points. Long loops call this often, even with none to record.
+
+        `working_on` counts points that are solved but not yet certified, which the bar shows too.
+        """
         if self._cancelled:
             raise KeyboardInterrupt
         with self._lock:
             self.done += points
             if self._bar is not None:
                 self._bar.total = self.total
-                self._bar.update(points)
+                self._bar.update(max(min(self.done + working_on, self.total) - self._bar.n, 0))
             elif self._show is not False and time.monotonic() >= self._due:
                 self._open()
 

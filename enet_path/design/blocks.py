@@ -180,7 +180,7 @@ class SparseBlock(Block):
 
     def joined(self, other: Self) -> Self:
         later = other.packed._replace(starts=other.packed.starts[1:] + self.packed.starts[-1])
-        packed = Compressed(*map(np.concatenate, zip(self.packed, later, strict=True)))
+        packed = Compressed._make(np.append(self.packed[i], later[i]) for i in range(3))
         return type(self)(packed, np.append(self.means, other.means), self.unit)
 
     def take(self, places: Indices) -> Self:

@@ -74,17 +74,14 @@ class DenseMatrix(Matrix):
         self.array = array
         self.shape = array.shape
         self.stored = array.size
-        self._ready = (
-            isinstance(array, np.ndarray) and array.dtype == np.float64 and array.flags.forc
-        )
+        self._ready = isinstance(array, np.ndarray) and array.dtype == float and array.flags.forc
         while isinstance(array, np.ndarray):
             array = array.base
         self.in_memory = not isinstance(array, mmap.mmap)
 
     def moments(self, weights: Floats, probes: Floats) -> Moments:
-        return Moments(
-            *self.by_tiles(tile_moments, merge_moments, np.vstack([weights, probes]))[:3]
-        )
+        side = np.vstack([weights, probes])
+        return Moments(*self.by_tiles(tile_moments, merge_moments, side)[:3])
 
     def correlate(self, vectors: Floats) -> Floats:
         n, p = self.shape

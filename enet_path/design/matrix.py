@@ -1,7 +1,7 @@
 """The few ways in which X is ever touched."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,7 @@ from scipy import sparse
 from ..records import Floats, Indices
 
 # Columns of X, one per row.
-Gathered = Floats | sparse.csr_array
+Gathered: TypeAlias = Floats | sparse.csr_array
 
 
 class Moments(NamedTuple):

@@ -54,7 +54,8 @@ def self_product(table: Floats, out: Floats) -> Floats:
 
     if size < 400 and depth > 4 * size:  # Small blocks are slow, and small sums cheap.
         halves = [table[:, half] for half in parallel.split(depth, 2)]
-        return np.add(*parallel.run(lambda half: half @ half.T, halves), out=out)
+        first, second = parallel.run(lambda half: half @ half.T, halves)
+        return np.add(first, second, out=out)
 
     def fill(pair: tuple[slice, slice]) -> None:
         rows, columns = pair

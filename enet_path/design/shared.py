@@ -75,6 +75,7 @@ class _Client(Matrix):
         self, matrix: Matrix, task: Callable[[Matrix], Any], slots: threading.Semaphore
     ) -> None:
         self.shape, self.stored, self.in_memory = matrix.shape, matrix.stored, False
+        self.array = matrix.array
         self.kind = ""
         self.request: Any = None
         self.result: Any = None

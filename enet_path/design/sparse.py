@@ -13,9 +13,9 @@ from .products import combine_sparse, correlate_sparse
 
 def compressed(columns: sparse.csr_array) -> Compressed:
     """Return the rows of a CSR array in the kernels' form, sharing its memory where possible."""
-    rows = np.require(columns.indices, np.int32, "CW").view(np.uint32)
+    rows = np.require(columns.indices, np.int32, ["C", "W"]).view(np.uint32)
     return Compressed(
-        np.require(columns.data, np.float64, "CW"), rows, columns.indptr.astype(np.uint64)
+        np.require(columns.data, np.float64, ["C", "W"]), rows, columns.indptr.astype(np.uint64)
     )
 
 
@@ -34,7 +34,7 @@ class SparseMatrix(Matrix):
     def moments(self, weights: Floats, probes: Floats) -> Moments:
         moments = np.empty((len(weights), 3, self.shape[1]))
         for weight, probe, out in zip(weights, probes, moments, strict=True):
-            sparse_moments(self._columns, weight, probe, np.count_nonzero(weight), out)
+            sparse_moments(self._columns, weight, probe, int(np.count_nonzero(weight)), out)
         return Moments(*moments.swapaxes(0, 1))
 
     def correlate(self, vectors: Floats) -> Floats:

@@ -64,8 +64,8 @@ class Design:
             level = np.flatnonzero(self.usable & (sizes > LEVEL * self.sds))
             if len(level) > 1 and varies[level].any():
                 raise ValueError(
-                    f"without an intercept, columns {level[0]} and {level[-1]} cannot be told apart: "
-                    f"their means exceed {LEVEL:g} standard deviations; "
+                    f"without an intercept, columns {level[0]} and {level[-1]} cannot be told "
+                    f"apart: their means exceed {LEVEL:g} standard deviations; "
                     "use fit_intercept=True, or centre them"
                 )
         self.reciprocals = self.usable / self.scale

@@ -24,7 +24,7 @@ def _bind(module: str, name: str) -> Any:
     def by_reference(context: Any, builder: Any, kind: Any, value: Any) -> Any:
         if isinstance(kind, types.Array):
             return context.make_array(kind)(context, builder, value).data
-        if isinstance(kind, types.Integer) and kind.bitwidth > 32:
+        if isinstance(value.type, ir.IntType) and value.type.width > 32:
             value = builder.trunc(value, ir.IntType(32))
         return cgutils.alloca_once_value(builder, value)
 

@@ -162,16 +162,13 @@ def descend(
             if rounds[point] >= max_rounds:
                 return point
             rounds[point] += 1
-            # A blocked Newton step is finished first, or the same columns would come and go for ever.
-            entered = (
-                0
-                if blocked and longest == 1
-                else _admit(columns, limits, strength, coef, state, work)
-            )
+            # A blocked Newton step is finished first, or the same columns could come and go.
+            entered = 0
+            if not (blocked and longest == 1):
+                entered = _admit(columns, limits, strength, coef, state, work)
+            ready = _newton_step(columns, limits, strength, factor, entered, coef, state, work)
             longest, effort = 1.0, effort - 1
-            if effort < 0 or not _newton_step(
-                columns, limits, strength, factor, entered, coef, state, work
-            ):
+            if effort < 0 or not ready:
                 return point
         point += 1
     return point

@@ -53,8 +53,8 @@ _lock = threading.Lock()
 
 def inlined(function: Function) -> Function:
     """Compile a function into each of its callers."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return njit(**options, **_OPTIONS)(function)
+    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, njit(**options)(function))
 
 
 def kernel(function: Function) -> Function:
@@ -69,7 +69,7 @@ def kernel(function: Function) -> Function:
         return builder.call(callee, cgutils.unpack_tuple(builder, arguments[0]))
 
     packed = signature.return_type(types.StarArgTuple.from_types(signature.args))
-    return intrinsic(lambda typing_context, *arguments: (packed, generate))
+    return cast(Function, intrinsic(lambda typing_context, *arguments: (packed, generate)))
 
 
 def entry(function: Function) -> Function:

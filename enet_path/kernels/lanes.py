@@ -33,6 +33,8 @@ _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _ZERO, _ONE = _VECTOR([0.0] * LANES), _VECTOR([1.0] * LANES)
 _FAST = ["reassoc", "contract"]
 
+_primitive: Callable[[Any], Callable[..., Any]] = intrinsic
+
 
 class _Lanes(types.Type):
     def can_convert_from(self, context: Any, other: Any) -> Any:
@@ -84,15 +86,17 @@ _define([operator.ne], _comparison("!="))
 _define([max, operator.or_], lambda to, a, b: to.select(to.fcmp_ordered(">", b, a), b, a))
 _define([min], lambda to, a, b: to.select(to.fcmp_ordered("<", b, a), b, a))
 
-for _function, _build in {
-    operator.neg: lambda to, a: to.fneg(a),
-    abs: lambda to, a: to.select(to.fcmp_ordered("<", a, _ZERO), to.fneg(a), a),
-}.items():
-    type_callable(_function)(lambda _: lambda a: _TYPE if a == _TYPE else None)
-    lower_builtin(_function, _Lanes)(lambda _, to, __, values, build=_build: build(to, *values))
+
+def _define_unary(function: Any, build: Callable[[Any, Any], Any]) -> None:
+    type_callable(function)(lambda _: lambda a: _TYPE if a == _TYPE else None)
+    lower_builtin(function, _Lanes)(lambda context, to, _, values: build(to, *values))
 
 
-@intrinsic
+_define_unary(operator.neg, lambda to, a: to.fneg(a))
+_define_unary(abs, lambda to, a: to.select(to.fcmp_ordered("<", a, _ZERO), to.fneg(a), a))
+
+
+@_primitive
 def where(typing_context: Any, condition: Any, yes: Any, no: Any) -> Any:
     """Choose between two numbers, lane by lane."""
     if condition != _TYPE:
@@ -105,7 +109,7 @@ def where(typing_context: Any, condition: Any, yes: Any, no: Any) -> Any:
     return _TYPE(_TYPE, _TYPE, _TYPE), generate
 
 
-@intrinsic
+@_primitive
 def anywhere(typing_context: Any, value: Any) -> Any:
     """Tell whether a number is non-zero in any lane."""
 
@@ -118,7 +122,7 @@ def anywhere(typing_context: Any, value: Any) -> Any:
     return types.boolean(value), generate
 
 
-@intrinsic
+@_primitive
 def larger(typing_context: Any, a: Any, b: Any) -> Any:
     """Return the larger of two numbers that are not negative; NaN counts as the largest.
 
@@ -136,7 +140,7 @@ def larger(typing_context: Any, a: Any, b: Any) -> Any:
     return kind(kind, kind), generate
 
 
-@intrinsic
+@_primitive
 def as_lanes(typing_context: Any, array: Any) -> Any:
     """View a C-contiguous array of doubles as lanes, LANES at a time."""
     vector = types.Array(_TYPE, 1, "C", aligned=False)
@@ -152,7 +156,7 @@ def as_lanes(typing_context: Any, array: Any) -> Any:
     return vector(array), generate
 
 
-@intrinsic
+@_primitive
 def prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
     """Ask for the memory `offset` bytes into an array. It does no harm past the array's end."""
 

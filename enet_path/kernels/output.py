@@ -17,8 +17,9 @@ def publish(
 ) -> None:
     """Write the non-zeros of `coefs` in the user's units, in `order`.
 
-    The rows of `units` hold each column's inverse scale, centre, and bounds in the user's units. Each
-    point's row of `sums` gets its count, its L1 and squared norms, and its product with the centres.
+    The rows of `units` hold each column's inverse scale, its centre, and its bounds in the user's
+    units. A point's row of `sums` gets its count, its L1 and squared norms, and its product with
+    the centres.
     """
     filled = 0
     for point in range(len(coefs)):

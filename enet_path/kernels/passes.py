@@ -69,7 +69,7 @@ def sparse_correlate(columns: Compressed, vectors: Table, totals: Floats, out: V
     for j in range(len(starts) - 1):
         low = high = 0.0
         for i in range(starts[j], starts[j + 1]):
-            soon = vectors.strides[0] * np.intp(rows[min(np.intp(i) + 24, last)])
+            soon = vectors.strides[0] * np.intp(rows[min(int(np.intp(i)) + 24, last)])
             prefetch(vectors, soon)
             prefetch(vectors, soon + 8 * LANES)
             low += values[i] * lanes[2 * np.intp(rows[i])]

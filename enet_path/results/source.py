@@ -9,7 +9,8 @@ from ..inputs.data import read_data, read_rows
 from ..progress import Progress
 from ..records import Study
 from ..solver.paths import solve_at
-from ..solver.problem import MAX_ITER, Problem, Settings, prepare
+from ..solver.preparation import prepare
+from ..solver.problem import MAX_ITER, Problem, Settings
 from ..solver.walk import Walk
 
 

@@ -10,7 +10,8 @@ from ..design.shared import run_sharing
 from ..progress import Progress
 from ..records import Curve, Floats, Indices, PathRecord
 from ..solver.paths import Plan, continued, fit_nulls, fit_paths, linear_predictors, start_from
-from ..solver.problem import Data, Problem, prepare, through
+from ..solver.preparation import prepare
+from ..solver.problem import Data, Problem, through
 from ..solver.walk import Start, Walk
 from .folds import Fold
 from .metrics import SQUARED, Metric

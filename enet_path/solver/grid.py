@@ -12,7 +12,7 @@ SMALL = 200  # With more features, a decomposition would slow an elastic-net pat
 
 
 def default_grid(walk: Walk, n_alphas: int, min_ratio: float | None) -> Floats:
-    """Return decreasing, log-spaced alphas. `min_ratio`, if given, fixes the last over the first."""
+    """Return decreasing, log-spaced alphas. A `min_ratio` fixes the last over the first."""
     problem, l1_ratio = walk.problem, walk.l1_ratio
     tall = _is_tall(problem)
     ratio = min_ratio or (1e-4 if tall else 1e-2)
@@ -36,9 +36,8 @@ def _is_tall(problem: Problem) -> bool:
     if len(problem.y) <= p or len(set(problem.y[: 2 * p].tolist())) > p:
         return len(problem.y) > p
     rows = np.arange(n)[problem.design.rows]
-    mixture = np.cos(np.arange(1.0, p + 1))[None] / np.where(
-        problem.design.sds, problem.design.sds, np.inf
-    )
+    sds = problem.design.sds
+    mixture = np.cos(np.arange(1.0, p + 1))[None] / np.where(sds, sds, np.inf)
     for count in (4 * p, n):
         keys = matrix.multiply([Product(rows[:count], np.arange(p), mixture)])[0][0]
         keys = (keys - mixture[0] @ problem.design.means).astype(np.float32)

@@ -71,7 +71,7 @@ class LeastSquares:
         points, active = len(coefs) - 2 * chained, np.count_nonzero(coefs[1 if chained else -1])
         costs = self._costs(block, limits, goal, int(active), points)
         self.form = form = min(costs, key=costs.__getitem__)
-        total, per_round = costs.pop(form)
+        per_round = costs.pop(form).per_round
         self.point_cost = 0.0
         effort = int(SLICE / per_round) + 4
 
@@ -98,7 +98,7 @@ class LeastSquares:
         rounds = solve(columns, limits, goal, coefs, known, max_rounds, effort, self.progress)
         self.rounds = float(rounds.mean())
         self.point_cost = self.rounds * per_round
-        self.dual_stalled |= form is Form.DUAL and rounds[-1] >= max_rounds
+        self.dual_stalled |= form is Form.DUAL and bool(rounds[-1] >= max_rounds)
         return rounds
 
     def _costs(
@@ -114,7 +114,7 @@ class LeastSquares:
             free = min(free, 1.3 * active + 100)
         steadiness = ridge * m / float(limits.norms @ limits.norms)
 
-        # Until measured, expect slow sweeps as the free columns near n, unless a ridge steadies them.
+        # Until measured, expect slow sweeps as the free columns near n, unless a ridge helps.
         turns = 1.4 * self.sweeps or 12 + 30 * (free / n / (steadiness + 0.01)) ** 0.5
         each = block.sweep_cost * (m + 3 * free) / (4 * m) + 1e-7
         costs = {Form.SWEEPS: Cost(-(-points // sweeps.width()) * (turns * each + 2e-4), each)}

@@ -74,7 +74,7 @@ class Ledger:
         parts = design.reciprocals, design.center, penalty.lower, penalty.upper
         units, order = np.array([part[columns] for part in parts]), columns.argsort()
         batches = [b[rows] for b in self._coefs for rows in parallel.shares(len(b), b.size * 1e-9)]
-        ends = list(accumulate((np.count_nonzero(batch != 0) for batch in batches), initial=0))
+        ends = list(accumulate((int(np.count_nonzero(batch != 0)) for batch in batches), initial=0))
         tops, size = list(accumulate(map(len, batches), initial=0)), ends[-1]
         values, indices, sums = np.empty(size), np.empty(size, np.int32), np.empty((count, 4))
 

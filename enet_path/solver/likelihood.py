@@ -111,7 +111,7 @@ class Likelihood(WorkingSet):
 
     def _extrapolate(self, trail: Points, alphas: Floats) -> Points:
         """Continue the last two points linearly in log alpha, without changing any sign."""
-        steps = reach(*trail.alphas, alphas)
+        steps = reach(trail.alphas, alphas)
         coefs = trail.coefs[1] + steps[:, None] * (trail.coefs[1] - trail.coefs[0])
         coefs = np.clip(coefs * (coefs * trail.coefs[1] > 0), self.limits.lower, self.limits.upper)
         intercepts = trail.intercepts[1] + steps * (trail.intercepts[1] - trail.intercepts[0])
@@ -196,7 +196,7 @@ class Likelihood(WorkingSet):
     def _step(
         self, points: Points, slopes: _Slopes, model: _Model, l1_ratio: float
     ) -> tuple[Points, Indices]:
-        """Minimise each point's quadratic model, whose curvature is a multiple of the shared one."""
+        """Minimise each point's quadratic model, with a multiple of the shared curvature."""
         ratios = np.clip(model.total / slopes.totals, 1e-3, 1e3)
         pushes = slopes.imbalances * ratios / model.total**0.5
         goal = self.goal(points.alphas, l1_ratio, 0.3, slopes.totals / 2)

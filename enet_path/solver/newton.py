@@ -1,5 +1,6 @@
 """Keep a Gram matrix and a factor in step with a growing block, and solve points with them."""
 
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,8 @@ class Newton:
             self.gram = block.gram
         elif m > self.gram_size:
             if m > len(self.gram):
-                self.gram = _enlarged(
-                    self.gram, self.gram_size, 3 * m // 2 if self.gram_size else m
-                )
+                side = 3 * m // 2 if self.gram_size else m
+                self.gram = _enlarged(self.gram, self.gram_size, side)
             block.fill_gram(self.gram_size, self.gram[:m, :m])
         self.gram_size = m
         if self.factor is _NONE or len(self.factor.outer):
@@ -59,16 +59,16 @@ class Newton:
         effort: int,
         progress: Progress,
     ) -> Indices:
-        """Solve the points in place, given the `known` states. Return the rounds of those reached."""
+        """Solve in place, given the `known` states. Return the rounds of the points reached."""
         states = np.empty((len(coefs), known.shape[1]))
         states[: len(known)] = known
         chained = len(known) < len(coefs)
         point, rounds = 2 * chained, np.zeros(len(coefs), np.intp)
         work = Scratch.sized(coefs.shape[1], states.shape[1])
         while point < len(coefs) and rounds[point] < max_rounds:
-            progress.advance()
+            progress.advance(working_on=point - 2 if chained else 0)
             if columns.form == GRAM:
-                self._make_room(np.count_nonzero(coefs[point]))
+                self._make_room(int(np.count_nonzero(coefs[point])))
             points = goal, coefs, states, rounds, point, chained
             point = descend(columns, limits, self.factor, *points, max_rounds, effort, work)
         return rounds[2 * chained : point + 1]
@@ -82,7 +82,7 @@ class Newton:
         known: Floats,
         *effort: Any,
     ) -> Indices:
-        """Solve a long chain on two threads. The second strides ahead to the last, dearest points."""
+        """Solve a long chain on two threads, the second striding ahead to the last points."""
         # The later points of a whole path cost far more than the earlier ones.
         middle = int(len(coefs) * (0.88 if len(coefs) > 50 else 0.67))
         strides = np.arange(middle, 2 + STRIDE // 2, -STRIDE)[::-1]
@@ -119,7 +119,7 @@ def _fresh(n_columns: int) -> Factor:
 def _copied(factor: Factor) -> Factor:
     matrix, used = np.empty_like(factor.matrix), factor.counts[FACTORED]
     matrix[:used, :used] = factor.matrix[:used, :used]
-    return Factor(matrix, *(part.copy() for part in factor[1:]))
+    return deepcopy(factor._replace(matrix=_NONE.matrix))._replace(matrix=matrix)
 
 
 def _padded(side: int) -> int:

@@ -2,7 +2,7 @@
 
 from dataclasses import fields, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -74,23 +74,21 @@ def fit_nulls(problems: list[Problem], plan: Plan, progress: Progress) -> None:
 
 def start_from(record: PathRecord, point: int) -> Start:
     """Return a point of a path as the start of a walk."""
-    coefs = record.sparse_coefs
     point %= len(record.alphas)
-    span = slice(*coefs.indptr[point : point + 2])
-    columns = coefs.indices[span].astype(np.intp)
-    return Start(record.alphas[point], columns, coefs.data[span], record.intercepts[point])
+    columns, coefs = record.active(point)
+    return Start(record.alphas[point], columns, coefs, record.intercepts[point])
 
 
 def solve_at(walk: Walk, record: PathRecord, alpha: float) -> PathRecord:
     """Solve at one alpha, starting from the nearest point of `record` above it."""
-    above = np.count_nonzero(record.alphas >= alpha)
+    above = int(np.count_nonzero(record.alphas >= alpha))
     return walk.run(np.array([alpha]), start_from(record, above - 1) if above else None)
 
 
 def continued(first: PathRecord, second: PathRecord) -> PathRecord:
     """Return one path followed by another."""
     pairs = {f.name: (getattr(first, f.name), getattr(second, f.name)) for f in fields(first)}
-    joined = {
+    joined: dict[str, Any] = {
         name: np.concatenate(pair) if isinstance(pair[1], np.ndarray) else None
         for name, pair in pairs.items()
         if isinstance(pair[0], np.ndarray)

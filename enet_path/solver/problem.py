@@ -1,17 +1,13 @@
-"""From validated data to the problems that the solver works on, one for each set of weights."""
+"""The problem that the solver works on, and its narrower versions."""
 
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import memory, parallel
-from ..design.dense import DenseMatrix
 from ..design.matrix import Matrix
-from ..design.moments import Scatter, merge_scatters
-from ..design.standardized import Design, require_finite
+from ..design.standardized import Design
 from ..families import FAMILIES, Family
 from ..penalty import Penalty
 from ..records import Floats, Indices
@@ -56,7 +52,7 @@ class Problem:
 
     data: Data
     design: Design
-    probed: Floats  # Xᵀ times `_probe`, by which a changed X is recognised.
+    probed: Floats  # Xᵀ times `probe_for`: the first gradient, and a fingerprint of X.
     summary: Summary | None = None
     twins: Twins | None = None  # Set once copies of columns have been merged.
     known: dict[str, Any] = field(default_factory=dict)  # What all mixing ratios share.
@@ -76,7 +72,7 @@ class Problem:
         design, data = self.design, self.data
         weights = np.zeros(len(data.y))
         weights[design.rows] = design.weights
-        probe = _probe(data, weights)
+        probe = probe_for(data, weights)
         with np.errstate(all="ignore"):
             means, probed = data.matrix.correlate(np.array([weights, probe]))
         slack = 1e-10 * (design.sds + np.abs(design.means))
@@ -89,105 +85,10 @@ class Problem:
             )
 
 
-def _probe(data: Data, weights: Floats) -> Floats:
+def probe_for(data: Data, weights: Floats) -> Floats:
+    """Return the centred response times the weights."""
     response = data.y - data.offset
     return weights * (response - FAMILIES["gaussian"].guess(data.y, weights, data.offset))
-
-
-def prepare(
-    data: Data, n_points: int, settings: Settings, folds: list[Indices] | None = None
-) -> list[Problem]:
-    """Return the problem on all rows, then one for each set of training rows, in one pass."""
-    weights = data.weights[None]
-    if folds:
-        weights = np.array([np.bincount(rows, minlength=len(data.y)) for rows in folds])
-        weights = np.vstack([data.weights, weights * data.weights])
-        weights[1:] /= weights[1:].sum(axis=1, keepdims=True)
-    if isinstance(data.matrix, DenseMatrix) and _summary_pays(data, n_points, settings):
-        cells, counts = _cells(folds or [], len(data.y))
-        if counts.shape[1] <= 2 * len(weights) and memory.fits(
-            8 * data.matrix.shape[1] ** 2 * (9 * counts.shape[1] + 2 * len(weights))
-        ):
-            scatters = data.matrix.scatters(data.y - data.offset, data.weights, cells)
-
-            def pool(uses: Indices) -> Scatter:
-                return reduce(
-                    merge_scatters, [scatters[i] for i in np.repeat(range(len(uses)), uses)]
-                )
-
-            def summarise(fold: int) -> Problem:
-                problem = _summarised(data, weights[fold], pool(counts[fold]))
-                if not counts[fold].all():
-                    problem.known["held_out"] = pool(1 - np.sign(counts[fold]))
-                return problem
-
-            return parallel.run(summarise, range(len(weights)))
-
-    moments = data.matrix.moments(weights, np.array([_probe(data, each) for each in weights]))
-    return [
-        Problem(data, _design(data, each, means, variances), probed)
-        for each, means, variances, probed in zip(weights, *moments, strict=True)
-    ]
-
-
-def _summary_pays(data: Data, n_points: int, settings: Settings) -> bool:
-    """Tell whether the whole Gram matrix costs less than screening, at a pass per few points."""
-    n, p = data.matrix.shape
-    wanted = min(50 * n_points, 4 * (settings.max_features or p))
-    return data.family.name == "gaussian" and p <= n and p <= 200 + wanted
-
-
-def _cells(folds: list[Indices], n: int) -> tuple[Indices, Indices]:
-    """Group rows that are in the same folds. Return each row's cell, and each cell's uses."""
-    cells, uses = np.zeros(n, np.intp), np.ones((1, 1), np.intp)
-    for rows in folds:
-        times = np.bincount(rows, minlength=n)
-        keys = cells * (times.max() + 1) + times
-        present = np.bincount(keys) > 0
-        earlier, now = np.divmod(np.flatnonzero(present), times.max() + 1)
-        cells, uses = (np.cumsum(present) - 1)[keys], np.vstack([uses[:, earlier], now])
-    return cells, uses
-
-
-def _design(data: Data, weights: Floats, means: Floats, variances: Floats) -> Design:
-    require_finite(data.matrix, variances, data.names)
-    return Design(
-        data.matrix,
-        weights,
-        means,
-        variances,
-        allowed=data.penalty.allowed,
-        unpenalised=data.penalty.factors == 0,
-        standardize=data.standardize,
-        fit_intercept=data.fit_intercept,
-    )
-
-
-@np.errstate(invalid="ignore", over="ignore")
-def _summarised(data: Data, weights: Floats, scatter: Scatter) -> Problem:
-    total = scatter.products[-1, -1]
-    shifts = scatter.products[-1] / total
-    means = (scatter.origin + shifts)[:-1]
-    variances = scatter.products.diagonal()[:-2] / total - shifts[:-2] ** 2
-    design = _design(data, weights, means[:-1], variances)
-    probed = scatter.products[-2, :-2] / total - shifts[-2] * shifts[:-2]
-    correlations = probed if data.fit_intercept else probed + means[-1] * means[:-1]
-
-    kept = slice(len(probed)) if design.usable.all() else design.usable.nonzero()[0]
-    scales = design.reciprocals[kept]
-    # The products were taken about the origin; the Gram matrix is about the centre.
-    left = np.array([shifts[kept], means[kept] - design.center[kept]]) * scales
-    right, gram = left * [[-1], [1]], np.empty((len(scales), len(scales)))
-
-    def fill(part: slice) -> None:
-        products = scatter.products[part if isinstance(kept, slice) else kept[part]][:, kept]
-        np.multiply(products, scales / total, out=gram[part])
-        gram[part] *= scales[part, None]
-        gram[part] += left.T[part] @ right
-
-    parallel.run(fill, parallel.split(len(gram), gram.size / 2**17))
-    summary = Summary(gram, correlations[kept] * scales)
-    return Problem(data, design, probed, summary)
 
 
 def through(problem: Problem, matrix: Matrix) -> Problem:

@@ -58,14 +58,12 @@ class Screen:
         (older, before), (newer, now), last = self.earlier, self.latest, batch[-1]
         # For the lasso, the products are piecewise linear in alpha.
         steps = min((newer - last) / (older - newer), 20.0) if older > newer > last else 0.0
-        strengths = (max(alpha * self.l1_ratio, 1e-100) for alpha in (max(newer, last), last))
+        l1, later = (max(alpha * self.l1_ratio, 1e-100) for alpha in (max(newer, last), last))
         scores = self.scores = np.empty(len(now))
-        score(working.outside, now, before, steps, *strengths, scores)
+        score(working.outside, now, before, steps, l1, later, scores)
         room = int(ROOM * len(scores) ** 0.5 + np.count_nonzero(coef))
         near = self.near
-        if (
-            working.solver.sweeps and working.solver.form is Form.SWEEPS
-        ):  # Idle columns cost little.
+        if working.solver.sweeps and working.solver.form is Form.SWEEPS:  # Idle columns are cheap.
             room, near = 4 * room, near - 0.15
         scores[self.missed[:room]] = np.inf
         joining = (scores > near).nonzero()[0]
@@ -101,8 +99,5 @@ class Screen:
         """Tell whether one form of the solver will do for the whole path."""
         problem, matrix = self.working.problem, self.working.problem.design.matrix
         n, p = matrix.shape
-        return self.l1_ratio == 0 or (
-            matrix.stored == n * p
-            and problem.is_quadratic
-            and (p <= 2.5 * n or self.l1_ratio > 0.3)
-        )
+        primal = p <= 2.5 * n or self.l1_ratio > 0.3
+        return self.l1_ratio == 0 or (primal and problem.is_quadratic and matrix.stored == n * p)

@@ -18,8 +18,9 @@ def width() -> int:
     return LANES if parallel.is_worker() else 2 * LANES
 
 
-def reach(older: float, newer: float, alphas: Floats) -> Floats:
-    """Return how far alphas lie past `newer`, in steps the size of that from `older`."""
+def reach(known: Floats, alphas: Floats) -> Floats:
+    """Return how far alphas lie past two `known` ones, in steps the size of that between them."""
+    older, newer = known
     if not (np.inf > older > newer > 0 and alphas[-1] > 0):
         return np.zeros(len(alphas))
     return np.minimum(np.log(newer / alphas) / np.log(older / newer), 20)
@@ -47,7 +48,7 @@ def solve(
         by_column, by_row = lanes.zeros(DEPTH + 3, m), lanes.zeros(2, known.shape[1])
         if chained:
             by_column[0], by_row[0] = coefs[top - 1, :, None], state[:, None]
-            steps = reach(*goal.aims[top - 2 : top, ALPHA], goal.aims[padded, ALPHA])
+            steps = reach(goal.aims[top - 2 : top, ALPHA], goal.aims[padded, ALPHA])
             by_column[1] = (coefs[top - 1] - coefs[top - 2])[:, None] * steps
         else:
             by_column[0], by_row[0] = coefs[padded].T, known[padded].T

@@ -24,7 +24,7 @@ class Twins(NamedTuple):
 
     def sizes(self, p: int) -> Floats:
         """Return the number of columns that each stands for."""
-        return 1.0 + np.bincount(self.originals, minlength=p)
+        return np.ones(p) + np.bincount(self.originals, minlength=p)
 
     def shared(self, coefs: sparse.csr_array, scale: Floats) -> sparse.csr_array:
         """Share coefficients, in the user's units, equally within each group."""

@@ -92,9 +92,8 @@ class Walk:
 
             rows = wanted[done : done + count].nonzero()[0]
             allowed = self._allowed(points.coefs, rows)
-            ledger.add(
-                points, certificate, slice(allowed) if len(rows) == count else rows[:allowed]
-            )
+            kept = slice(allowed) if len(rows) == count else rows[:allowed]  # A view, if it can be.
+            ledger.add(points, certificate, kept)
             self.progress.advance(allowed)
             done = done + count if allowed == len(rows) else len(grid)
             if count == len(settled):
@@ -129,17 +128,13 @@ class Walk:
             working.block.correlate(fit.residuals),
             working.products(fit.residuals),
         )
-        residuals, thresholds, within, beyond = working.certify(
-            goal, points.coefs, correlations, products
-        )
+        verdict = working.certify(goal, points.coefs, correlations, products)
+        residuals, thresholds, within, beyond = verdict
         converged = np.maximum(within, beyond) <= 1
         if not self.problem.is_quadratic:
             converged &= fit.imbalances <= np.maximum(thresholds, 5 * goal.aims[:, NOISE])
-        return (
-            Certificate(fit.losses, rounds, residuals, thresholds, converged),
-            beyond > 1,
-            products,
-        )
+        certificate = Certificate(fit.losses, rounds, residuals, thresholds, converged)
+        return certificate, beyond > 1, products
 
     def _closed_form(self, n_points: int) -> Spectrum | None:
         """Return the spectrum, if this is plain ridge and a decomposition is the cheapest way."""
@@ -152,40 +147,43 @@ class Walk:
 
     def _begin(self, start: Start | None) -> tuple[Points, Floats]:
         """Return the point to start from, twice, and its residual's products with X."""
-        working, design, null = self.working, self.problem.design, self.null
-        if start is None:
-            top = self.null.strength / max(self.l1_ratio, 1e-3)
-            point = null.point.widened(len(working.columns))._replace(alphas=np.array([top]))
-            products = null.correlations * design.scale
-        else:
-            coefs, intercept = np.zeros(len(design.scale)), working.intercept
-            coefs[start.columns] = start.coefs
-            if start.intercept is not None:
-                intercept = start.intercept + coefs @ design.center
-            coefs *= design.scale
-            coefs = self.problem.twins.pooled(coefs) if self.problem.twins else coefs
-            self.add_missing((coefs * design.usable).nonzero()[0])
-            coefs = np.clip(coefs[working.columns], working.limits.lower, working.limits.upper)
-            point = Points(np.array([start.alpha]), coefs[None], np.array([intercept]))
-            products = working.products(working.assess(point).residuals)[0]
-        return point.take([0, 0]), products
+        working, null = self.working, self.null
+        if start is not None:
+            point = self._entered(start)
+            fit = working.assess(point)
+            if fit.losses[0] < null.spread**2 / 2:  # Or it is a worse guess than none.
+                return point.take([0, 0]), working.products(fit.residuals)[0]
+        top = np.array([null.strength / max(self.l1_ratio, 1e-3)])
+        point = null.point.widened(len(working.columns))._replace(alphas=top)
+        return point.take([0, 0]), null.correlations * self.problem.design.scale
+
+    def _entered(self, start: Start) -> Points:
+        """Express a start on the working set, which grows to hold it."""
+        working, design, twins = self.working, self.problem.design, self.problem.twins
+        coef = np.zeros(len(design.scale))
+        coef[start.columns] = start.coefs
+        level = (
+            working.intercept if start.intercept is None else start.intercept + coef @ design.center
+        )
+        scaled = twins.pooled(coef * design.scale) if twins else coef * design.scale
+        self.add_missing((scaled * design.usable).nonzero()[0])
+        scaled = np.clip(scaled[working.columns], working.limits.lower, working.limits.upper)
+        return Points(np.array([start.alpha]), scaled[None], np.array([level]))
 
     def _allowed(self, coefs: Floats, rows: Indices) -> int:
         """Return how many of the rows come before the first with too many features."""
         if self.settings.max_features is None:
             return len(rows)
         shares = self.working.limits.shares
-        sizes = np.round(1 / np.where(shares * (self.l1_ratio < 1), shares, 1))
-        return int(
-            np.append((coefs[rows] != 0) @ sizes > self.settings.max_features, True).argmax()
-        )
+        sizes = (coefs[rows] != 0) @ np.round(1 / np.where(shares * (self.l1_ratio < 1), shares, 1))
+        return int(np.append(sizes > self.settings.max_features, True).argmax())
 
 
 def _bridged(alphas: Floats, top: float, alpha_max: float) -> tuple[Floats, np.ndarray]:
     """Add stepping stones where alpha drops too far for a warm start. Also mark the originals."""
     before = np.minimum(np.concatenate([[top], alphas[:-1]]), alpha_max)
-    gaps = np.flatnonzero(alphas < WIDEST_STEP**2 * before) if alpha_max < np.inf else []
-    if not len(gaps):
+    gaps = (alphas < WIDEST_STEP**2 * before).nonzero()[0]
+    if not len(gaps) or alpha_max == np.inf:
         return alphas, np.ones(len(alphas), bool)
     stones = [before[k] * WIDEST_STEP ** np.arange(1, 40) for k in gaps]
     stones = [each[each * WIDEST_STEP > alphas[k]] for each, k in zip(stones, gaps, strict=True)]

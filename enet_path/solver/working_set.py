@@ -103,7 +103,7 @@ class WorkingSet(ABC):
         return points.alphas * (l1_ratio * l1 + (1 - l1_ratio) / 2 * l2)
 
     def products(self, residuals: Floats) -> Floats:
-        """Return the residuals' products with X, in a pass that is skipped if nothing is outside."""
+        """Return the residuals' products with X, unless no column is outside the set."""
         return (
             np.empty((len(residuals), 0))
             if self.is_complete
