@@ -172,6 +172,8 @@ class SparseBlock(Block):
     def fill_gram(self, start: int, gram: Floats) -> None:
         new = (self._table[start:] @ self._table.T).toarray()
         new -= self.means[start:, None] * self.means
+        # Centring cancels, and what is left must not look like negative curvature.
+        new[:, start:][np.diag_indices(len(new))] += 1e-14 * self.means[start:] ** 2
         gram[start:] = new
         gram[:start, start:] = new[:, :start].T
 

@@ -59,7 +59,7 @@ class Likelihood(WorkingSet):
         self._kept: _Model | None = None
         self._shifted = bool(offset.any())
         self.size = float(design.weights @ y**2) ** 0.5
-        self.level = abs(self.intercept) + float(design.weights @ offset**2) ** 0.5
+        self._offset_size = float(design.weights @ offset**2) ** 0.5
         if not self._derivatives(null).loss[0] < 1e40 * (1 + self.size):
             raise ValueError(
                 f"offset reaches {offset.max():g}, which makes the expected response overflow; "
@@ -89,6 +89,10 @@ class Likelihood(WorkingSet):
         loss, gradient, curvature = self._derivatives(points)
         gradient *= -design.roots
         return Fit(loss, gradient, np.abs(gradient @ design.unit), curvature @ design.weights)
+
+    def level(self, points: Points) -> Floats:
+        """Return the size of each point's intercept and of the offset."""
+        return np.abs(points.intercepts) + self._offset_size
 
     def _derivatives(self, points: Points) -> Derivatives:
         problem, design = self.problem, self.problem.design
@@ -157,15 +161,16 @@ class Likelihood(WorkingSet):
         self, old: Points, objectives: Floats, new: Points, l1_ratio: float
     ) -> tuple[Points, Floats, Derivatives]:
         """Move from `old` towards `new`, shortening each step that does not lower the objective."""
-        ceilings = objectives + ROUNDING * (np.abs(objectives) + self.size * (1 + self.level))
+        ceilings = objectives + ROUNDING * (np.abs(objectives) + self.size * (1 + self.level(old)))
         for _ in range(60):
             derivatives = self._derivatives(new)
             reached = derivatives.loss + self.penalty(new, l1_ratio)
             worse = ~(reached <= ceilings)
             if not worse.any():
                 break
-            new.coefs[worse] = (old.coefs + (new.coefs - old.coefs) / 4)[worse]
-            new.intercepts[worse] = (old.intercepts + (new.intercepts - old.intercepts) / 4)[worse]
+            for before, after in (old.coefs, new.coefs), (old.intercepts, new.intercepts):
+                step = np.nan_to_num(after[worse] - before[worse], posinf=0, neginf=0)
+                after[worse] = before[worse] + step / 4
         return new, reached, derivatives
 
     def _slopes(self, points: Points, derivatives: Derivatives, l1_ratio: float) -> _Slopes:
@@ -176,7 +181,7 @@ class Likelihood(WorkingSet):
             residuals @ design.unit,
             derivatives.curvature @ design.weights + 1e-200,
         )
-        goal = self.goal(points.alphas, l1_ratio, MARGIN, totals)
+        goal = self.goal(points, l1_ratio, MARGIN, totals)
         verdict = self.certify(goal, points.coefs, within, within[:, :0])
         # Balancing the intercept will move the columns' gradients, so leave room for that.
         allowed = np.maximum(verdict[1] / limits.norms.max(initial=1.0), goal.aims[:, NOISE])
@@ -199,7 +204,7 @@ class Likelihood(WorkingSet):
         """Minimise each point's quadratic model, with a multiple of the shared curvature."""
         ratios = np.clip(model.total / slopes.totals, 1e-3, 1e3)
         pushes = slopes.imbalances * ratios / model.total**0.5
-        goal = self.goal(points.alphas, l1_ratio, 0.3, slopes.totals / 2)
+        goal = self.goal(points, l1_ratio, 0.3, slopes.totals / 2)
         goal.aims[:, ALPHA] *= ratios
         goal.aims[:, NOISE:] *= ratios[:, None]
         goal.aims[:, TOL:] *= np.clip(FORCING / 0.3 * slopes.excess, 1, 1e5)[:, None]

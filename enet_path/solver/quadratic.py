@@ -30,16 +30,19 @@ class Quadratic(WorkingSet):
 
     def solve(self, alphas: Floats, l1_ratio: float, trail: Points) -> tuple[Points, Indices]:
         """Solve the alphas one from another, in one call of the kernel."""
-        coefs = np.zeros((2 + len(alphas), self.block.size))
+        count = 2 + len(alphas)
+        coefs, intercepts = np.zeros((count, self.block.size)), np.full(count, self.intercept)
         coefs[:2] = trail.coefs
-        goal = self.goal(np.concatenate([trail.alphas, alphas]), l1_ratio, MARGIN)
-        residuals = self.target - self.block.times(trail.coefs)
-        max_iter = self.settings.max_iter
+        points = Points(np.concatenate([trail.alphas, alphas]), coefs, intercepts)
         rounds = self.solver.solve(
-            self.block, self.limits, goal, coefs, lambda: residuals, max_iter
+            self.block,
+            self.limits,
+            self.goal(points, l1_ratio, MARGIN),
+            coefs,
+            lambda: self.target - self.block.times(trail.coefs),
+            self.settings.max_iter,
         )
-        count = len(rounds)
-        return Points(alphas[:count], coefs[2 : 2 + count], np.full(count, self.intercept)), rounds
+        return points.take(slice(2, 2 + len(rounds))), rounds
 
     def assess(self, points: Points) -> Fit:
         """Compute the points' fit afresh."""

@@ -123,7 +123,7 @@ class Walk:
         """Check points on all of X. Also return which lack a column, and the products."""
         working = self.working
         fit = working.assess(points)
-        goal = working.goal(points.alphas, self.l1_ratio, gains=fit.gains)
+        goal = working.goal(points, self.l1_ratio, gains=fit.gains)
         correlations, products = (
             working.block.correlate(fit.residuals),
             working.products(fit.residuals),

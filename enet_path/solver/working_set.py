@@ -58,7 +58,6 @@ class WorkingSet(ABC):
     """A growing set of columns, on which a subclass minimises its loss plus the penalty."""
 
     size: float  # The size of the terms that cancel in a residual.
-    level = 0.0  # And of those in the linear predictor, Xβ apart.
     intercept: float  # That of the model without features.
     null_loss: float
 
@@ -89,13 +88,17 @@ class WorkingSet(ABC):
                 multipliers[columns] = 0
             self.limits = restrict(self.problem.limits, self.columns)
 
-    def goal(self, alphas: Floats, l1_ratio: float, margin: float = 1.0, gains: Any = 1.0) -> Goal:
+    def goal(self, points: Points, l1_ratio: float, margin: float = 1.0, gains: Any = 1.0) -> Goal:
         """Return the goal of solving these points to `margin` times the user's tolerance."""
-        aims = np.empty((len(alphas), 4))
-        aims[:, ALPHA], aims[:, TOL] = alphas, margin * self.settings.tol
-        aims[:, NOISE] = margin * ROUNDING * (self.size + gains * self.level) + 1e-300
-        aims[:, GAIN] = margin * ROUNDING * gains
+        aims, rounding = np.empty((len(points.alphas), 4)), margin * ROUNDING
+        aims[:, ALPHA], aims[:, TOL] = points.alphas, margin * self.settings.tol
+        aims[:, NOISE] = rounding * (self.size + gains * self.level(points)) + 1e-300
+        aims[:, GAIN] = rounding * gains
         return Goal(aims, l1_ratio)
+
+    def level(self, points: Points) -> Any:
+        """Return the size of the terms in the linear predictor, Xβ apart, that were not removed."""
+        return 0.0
 
     def penalty(self, points: Points, l1_ratio: float) -> Floats:
         """Return the penalty at each point."""
