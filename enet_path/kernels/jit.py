@@ -53,7 +53,11 @@ _lock = threading.Lock()
 
 def inlined(function: Function) -> Function:
     """Compile a function into each of its callers."""
-    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = _OPTIONS | {
+        "forceinline": True,
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+    }
     return cast(Function, njit(**options)(function))
 
 

@@ -16,7 +16,7 @@ from .jit import Indices, Stack, Table, entry, inlined
 from .lanes import Vector, anywhere, as_lanes, where
 from .vectors import axpy, clear, copy, dot
 
-DEPTH = 8  # Sweeps between extrapolations.
+DEPTH = 10  # Sweeps between extrapolations.
 
 
 @inlined
@@ -124,11 +124,12 @@ def sweep_together(
     """
     coef, direction, history = as_lanes(by_column[0]), as_lanes(by_column[1]), by_column[2:]
     state, image = as_lanes(by_row[0]), as_lanes(by_row[1])
+    strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
     count, settled = 0, True
     for taken in range(effort):
         turn = taken % DEPTH
-        strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
         if turn == 0:
+            strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
             _leap(columns, limits, strength, direction, image, coef, state)
         copy(coef, as_lanes(history[turn]))
         if settled or turn == 0 or taken < 3:

@@ -119,7 +119,7 @@ class LeastSquares:
         each = block.sweep_cost * (m + 3 * free) / (4 * m) + 1e-7
         costs = {Form.SWEEPS: Cost(-(-points // sweeps.width()) * (turns * each + 2e-4), each)}
 
-        if len(self.newton.gram) >= m or memory.fits(40 * m * m):
+        if m <= max(len(self.newton.gram), 3000) or memory.fits(40 * m * m):
             factorings = 1 + (self.form is not Form.PRIMAL) + (ridge > 0)
             setup = block.gram_cost * (1 - (self.newton.gram_size / m) ** 2)
             setup += factorings * free**3 / 3 * PRODUCT_COST

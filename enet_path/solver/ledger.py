@@ -44,7 +44,7 @@ class Ledger:
             facts = tuple(map(np.concatenate, zip(*self._facts, strict=True)))
         alphas, intercepts, losses, rounds, residuals, thresholds, converged = facts
         coefs, (_, l1, l2, shifts) = self._published(len(alphas))
-        if problem.twins and l1_ratio < 1:
+        if problem.twins and l1_ratio < 1 and (self._working.limits.shares % 1).any():
             coefs = problem.twins.shared(coefs, problem.design.scale)
             shifts = coefs @ problem.design.center
         penalties = alphas * (l1_ratio * l1 + (1 - l1_ratio) / 2 * l2)

@@ -47,7 +47,7 @@ def prepare(
 def _summary_pays(data: Data, n_points: int, settings: Settings) -> bool:
     """Tell whether the whole Gram matrix costs less than screening, at a pass per few points."""
     n, p = data.matrix.shape
-    wanted = min(50 * n_points, 4 * (settings.max_features or p))
+    wanted = min(400 + 50 * n_points, 4 * (settings.max_features or p))
     return data.family.name == "gaussian" and p <= n and p <= 200 + wanted
 
 

@@ -113,7 +113,7 @@ def merged(problem: Problem) -> Problem:
         known["twins"] = _twins(problem)
     if problem.twins or not (twins := known["twins"]):
         return problem
-    columns = np.setdiff1d(problem.usable, twins.copies, assume_unique=True)
+    columns = np.delete(problem.usable, problem.usable.searchsorted(twins.copies))
     if "summary" not in known:
         known["summary"] = _summary_of(problem, columns)
     return replace(problem, design=_only(problem, columns), summary=known["summary"], twins=twins)
@@ -140,16 +140,20 @@ def _twins(problem: Problem) -> Twins | None:
     plain = limits.factors[columns] > 0
     if problem.data.penalty.bounded:
         plain &= np.isinf(limits.lower[columns]) & np.isinf(limits.upper[columns])
-    columns = columns[plain]
 
-    def sketch() -> Floats:
-        length = len(problem.summary.gram) if problem.summary else len(problem.y)
+    def sketch(some: Indices) -> Floats:
+        length = len(columns) if problem.summary else len(problem.y)
         vectors = np.random.default_rng(0).standard_normal((3, length)) / length**0.5
         if problem.summary:
-            return (vectors / limits.norms[problem.usable] @ problem.summary.gram)[:, plain]
-        return (design.correlate(vectors) * design.reciprocals)[:, columns]
+            return (
+                vectors
+                / limits.norms[columns]
+                @ problem.summary.gram[:, columns.searchsorted(some)]
+            )
+        if design.matrix.in_memory and 8 * len(some) < len(columns):
+            return design.gather(some).correlate(vectors)
+        return design.correlate(vectors)[:, some] * design.reciprocals[some]
 
     response = problem.y - problem.offset
-    spread = response.max() - response.min() + 1e-300
-    hints = (problem.probed * design.reciprocals)[columns] / spread
-    return find_twins(columns, hints, sketch, limits.norms[columns], limits.factors[columns])
+    hints = problem.probed * design.reciprocals / (response.max() - response.min() + 1e-300)
+    return find_twins(columns[plain], hints, sketch, limits.norms, limits.factors)

@@ -3,6 +3,8 @@
 These are guesses. A wrong one costs a second attempt, never a wrong answer.
 """
 
+import math
+
 import numpy as np
 
 from ..design.products import PRODUCT_COST
@@ -13,7 +15,8 @@ from .least_squares import Form
 from .working_set import WorkingSet
 
 NEAR = 0.97  # A column joins if it should come this near to entering.
-ROOM = 0.8  # At most this times √p join at once, and one more for each active feature.
+ROOM = 0.8  # At most this times √p join at once, and one per active feature, as alpha halves.
+SPAN = 8  # Predictions mean little beyond this ratio of alphas.
 OVERHEAD = 1.5e-3  # Rough seconds that screening adds to a path, however small.
 PASS_COST = 2.5e-10  # And those of a pass, for each entry of X.
 _NONE: Indices = np.empty(0, np.intp)
@@ -55,13 +58,16 @@ class Screen:
             return alphas[: self._length(len(alphas), True)], working.outside.scales.nonzero()[0]
 
         batch = alphas[: self._length(len(alphas), False)]
+        if working.problem.design.matrix.in_memory:
+            batch = batch[: max(np.count_nonzero(batch * SPAN >= batch[0]), 1)]
         (older, before), (newer, now), last = self.earlier, self.latest, batch[-1]
         # For the lasso, the products are piecewise linear in alpha.
         steps = min((newer - last) / (older - newer), 20.0) if older > newer > last else 0.0
         l1, later = (max(alpha * self.l1_ratio, 1e-100) for alpha in (max(newer, last), last))
         scores = self.scores = np.empty(len(now))
         score(working.outside, now, before, steps, l1, later, scores)
-        room = int(ROOM * len(scores) ** 0.5 + np.count_nonzero(coef))
+        halvings = int(math.log2(min(max(batch[0] / last, 2), 8))) if last else 1
+        room = int((ROOM * len(scores) ** 0.5 + np.count_nonzero(coef)) * halvings)
         near = self.near
         if working.solver.sweeps and working.solver.form is Form.SWEEPS:  # Idle columns are cheap.
             room, near = 4 * room, near - 0.15

@@ -46,26 +46,31 @@ class Twins(NamedTuple):
 
 
 def find_twins(
-    columns: Indices, hints: Floats, sketch: Callable[[], Floats], norms: Floats, factors: Floats
+    columns: Indices,
+    hints: Floats,
+    sketch: Callable[[Indices], Floats],
+    norms: Floats,
+    factors: Floats,
 ) -> Twins | None:
-    """Return the copies among `columns`, if there are any.
+    """Return the copies among `columns`, if there are any. The arrays cover all p columns.
 
-    Copies agree in `hints`, their products with some unit vector, which usually shows at once that
-    there are none. Otherwise `sketch` gives the products with a few random unit vectors.
+    Copies agree in `hints`, their products with some short vector, which usually rules out nearly
+    all columns. For the rest, `sketch` gives the products with a few random unit vectors.
     """
-    ranked = np.sort(np.abs(hints) / norms)
-    if not (ranked[1:] - ranked[:-1] <= CLOSE).any():
+    sizes = np.abs(hints[columns]) / norms[columns]
+    order = sizes.argsort()
+    ranked = sizes[order]
+    tied = (ranked[1:] - ranked[:-1] <= CLOSE).nonzero()[0]
+    if not len(tied):
         return None
-    products = sketch() / norms
+    columns = columns[np.union1d(order[tied], order[tied + 1])]
+    products = np.vstack([sketch(columns), hints[columns]]) / norms[columns]
     signs = np.where(products[0] < 0, -1.0, 1.0)
-    keys = np.vstack([products * signs, hints / norms * signs, np.log(norms), factors])
-    order = np.argsort(keys[0] + keys[-2] + np.log(factors))
-    same = (np.abs(np.diff(keys[:, order])) <= CLOSE).all(axis=0)
-    groups = np.append(0, np.cumsum(~same))
-    firsts = np.minimum.reduceat(order, np.flatnonzero(np.append(True, ~same)))[groups]
+    keys = np.vstack([products * signs, np.log(norms[columns]), np.log(factors[columns])])
+    order = np.argsort(keys[0] + keys[-2] + keys[-1])
+    new = np.append(True, (np.abs(np.diff(keys[:, order])) > CLOSE).any(axis=0))
+    firsts = np.minimum.reduceat(order, new.nonzero()[0])[new.cumsum() - 1]
     copies, firsts = order[order != firsts], firsts[order != firsts]
-    return (
-        Twins(columns[copies], columns[firsts], signs[copies] * signs[firsts])
-        if len(copies)
-        else None
-    )
+    if not len(copies):
+        return None
+    return Twins(columns[copies], columns[firsts], signs[copies] * signs[firsts])

@@ -3,6 +3,9 @@ import pytest
 from tests import fuzz
 
 
-@pytest.mark.parametrize("seed", range(300))
+ONCE_FAILED = 355, 373, 506, 513, 568, 737, 803, 1567, 2393, 2845, 19414
+
+
+@pytest.mark.parametrize("seed", [*range(300), *ONCE_FAILED])
 def test_a_random_problem_is_certified_or_clearly_refused(seed):
     assert fuzz.check(seed) in fuzz.SOUND, fuzz.describe(seed)
