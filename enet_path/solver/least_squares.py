@@ -93,8 +93,9 @@ class LeastSquares:
         # Newton's method takes few rounds, unless rounding has crept into its state or factor.
         max_rounds = min(max_rounds, 100 + 2 * block.size)
         long = chained and points > 11 and points * per_round > 8e-4 and not parallel.is_worker()
-        long &= self.rounds < 5  # Where the support churns, a stride costs as much as its steps.
-        solve = self.newton.solve_in_halves if long else self.newton.solve
+        # Strides gain nothing where the support churns, or two factors would crowd the cache.
+        halve = long and self.rounds < 5 and block.size < 1600
+        solve = self.newton.solve_in_halves if halve else self.newton.solve
         rounds = solve(columns, limits, goal, coefs, known, max_rounds, effort, self.progress)
         self.rounds = float(rounds.mean())
         self.point_cost = self.rounds * per_round

@@ -8,13 +8,14 @@ import numpy as np
 from .. import parallel
 from ..design.blocks import Block, GramBlock
 from ..kernels.columns import GRAM, Columns
-from ..kernels.coordinate import Goal, Limits
+from ..kernels.coordinate import TOL, Goal, Limits
 from ..kernels.descent import descend
 from ..kernels.workspace import FACTORED, Factor, Scratch
 from ..progress import Progress
 from ..records import Floats, Indices
 
-STRIDE = 8  # Points that the second thread covers in one step, on the way to its own.
+STRIDE = 4  # Points that the second thread covers in one step, on the way to its own.
+ROUGH = 0.1  # Its tolerance on the way.
 _NONE = Factor.sized(0, 0, 0)
 
 
@@ -84,18 +85,17 @@ class Newton:
     ) -> Indices:
         """Solve a long chain on two threads, the second striding ahead to the last points."""
         # The later points of a whole path cost far more than the earlier ones.
-        middle = int(len(coefs) * (0.88 if len(coefs) > 50 else 0.67))
+        middle = int(len(coefs) * (0.87 if len(coefs) > 50 else 0.7))
         strides = np.arange(middle, 2 + STRIDE // 2, -STRIDE)[::-1]
         rows = np.concatenate([[0, 1], strides, np.arange(middle + 1, len(coefs))])
-        ahead, later = Newton(), coefs[rows]
+        ahead, later, aims = Newton(), coefs[rows], goal.aims[rows]
         ahead.factor = _copied(self.factor)
-        halves = (self, slice(middle), coefs[:middle]), (ahead, rows, later)
+        aims[2 : len(strides) + 1, TOL] = ROUGH
+        halves = (self, goal.aims, coefs[:middle]), (ahead, aims, later)
 
-        def solve(half: tuple[Newton, Any, Floats]) -> Indices:
-            newton, own, points = half
-            return newton.solve(
-                columns, limits, Goal(goal.aims[own], goal.l1_ratio), points, known, *effort
-            )
+        def solve(half: tuple[Newton, Floats, Floats]) -> Indices:
+            newton, aims, points = half
+            return newton.solve(columns, limits, Goal(aims, goal.l1_ratio), points, known, *effort)
 
         first, second = parallel.run(solve, halves, on_failure=effort[-1].cancel)
         coefs[middle:] = later[len(strides) + 1 :]
