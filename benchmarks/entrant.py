@@ -25,7 +25,9 @@ def best_time(call, hopeless=float("inf"), seconds=1.0):
         result = call()
         times.append(time.perf_counter() - start)
         enough = len(times) > 3 and sum(times[1:]) > seconds
-        if enough or sum(times) > 6 or min(times) > hopeless * (1 if len(times) > 1 else 5):
+        # A slow first call may be all warm-up, so no entrant is given up on within two seconds.
+        beaten = sum(times) > 2 and min(times) > hopeless * (1 if len(times) > 1 else 5)
+        if enough or beaten or sum(times) > 6:
             return min(times), result
 
 

@@ -15,7 +15,7 @@ LADDERS = {
     "celer": [1e-7, 1e-9, 1e-11, 1e-13],
     "svd": [0],
 }
-START_UP = {"skglm": 20}  # Seconds allowed for loading and compiling; by default 4.
+START_UP = {"skglm": 20}  # Seconds allowed for loading and compiling; by default 5.
 
 
 def each_problem(names):
@@ -37,7 +37,7 @@ def challenge(problem, folder, best, entrant, setting, tol=0.0, limit=peers.TIME
     """Run a peer, for only as long as it could still beat the `best` so far."""
     if best is None:
         return peers.run(problem, folder, entrant, setting, tol, limit)
-    limit = min(limit, START_UP.get(entrant, 4) + 6 * best.seconds)
+    limit = min(limit, START_UP.get(entrant, 5) + 6 * best.seconds)
     return peers.run(problem, folder, entrant, setting, tol, limit, 1.5 * best.seconds)
 
 

@@ -24,10 +24,10 @@ class Penalty(NamedTuple):
     def limits(self, scale: Floats, norms: Floats) -> Limits:
         """Express the penalty for columns divided by `scale`, which then have these `norms`."""
         factors = np.where(self.factors < np.inf, self.factors, 1.0)  # Excluded, so never read.
-        bounds = (
-            (self.lower * scale, self.upper * scale) if self.bounded else (self.lower, self.upper)
-        )
-        return Limits(factors, factors, np.sign(factors), *bounds, norms)
+        lower, upper = self.lower, self.upper
+        if self.bounded:
+            lower, upper = lower * scale, upper * scale
+        return Limits(factors, factors, np.sign(factors), lower, upper, norms)
 
 
 def restrict(limits: Limits, columns: Indices) -> Limits:

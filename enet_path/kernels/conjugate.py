@@ -22,10 +22,8 @@ def conjugate_gradients(
     strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
     gain = 0.0
     for j in range(len(coef)):
-        stiffness = (
-            columns.curvatures[j] * (limits.shares[j] or 1.0) + strength.l2 * limits.ridges[j]
-        )
-        ease[j] = is_free(limits, j, coef[j]) / stiffness
+        curvature_share = columns.curvatures[j] * (limits.shares[j] or 1.0)
+        ease[j] = is_free(limits, j, coef[j]) / (curvature_share + strength.l2 * limits.ridges[j])
         residual[j] = read(columns, j, state) - penalty_slope(limits, strength, j, coef[j])
         direction[j], step[j] = 0.0, ease[j] * residual[j]
         gain += step[j] * residual[j]

@@ -27,9 +27,8 @@ def update_outer(
     for j in range(len(coef)):
         # An unpenalised column gets a ridge too slight to slow convergence.
         slightest = 1e-7 * min(1.0, columns.curvatures[j] / l2)
-        wanted[j] = is_free(limits, j, coef[j]) / where(
-            limits.ridges[j] > 0, limits.ridges[j], slightest
-        )
+        ridge = where(limits.ridges[j] > 0, limits.ridges[j], slightest)
+        wanted[j] = is_free(limits, j, coef[j]) / ridge
     for j in range(len(coef)):
         factor.members[size], work.order[changes] = j, j
         size += wanted[j] > 0

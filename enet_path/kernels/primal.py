@@ -51,14 +51,8 @@ def solve_members(
     """
     size, spare = factor.counts[MEMBERS], factor.spare
     members, residual, solved = factor.members, spare[0][:size], spare[1][:size]
-    step, bent, total, ridges, ages, goals = (
-        spare[2],
-        spare[3],
-        spare[4],
-        spare[5],
-        spare[6],
-        spare[7],
-    )
+    step, bent, total = spare[2], spare[3], spare[4]  # `bent` is the Hessian times `step`.
+    ridges, ages, goals = spare[5], spare[6], spare[7]
     largest = 0.0
     for i in range(size):
         j = members[i]
@@ -92,10 +86,8 @@ def solve_members(
     clear(work.image)
     for i in range(size):
         j = members[i]
-        work.direction[j], work.image[j] = (
-            total[i],
-            work.pulls[j] - residual[i] - ridges[i] * total[i],
-        )
+        work.direction[j] = total[i]
+        work.image[j] = work.pulls[j] - residual[i] - ridges[i] * total[i]
 
 
 @kernel

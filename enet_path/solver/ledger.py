@@ -66,11 +66,9 @@ class Ledger:
     def _published(self, count: int) -> tuple[sparse.csr_array, Floats]:
         """Return the coefficients in the user's units, and the sums that `publish` makes."""
         working = self._working
-        design, penalty, columns = (
-            working.problem.design,
-            working.problem.data.penalty,
-            working.columns,
-        )
+        design = working.problem.design
+        penalty = working.problem.data.penalty
+        columns = working.columns
         parts = design.reciprocals, design.center, penalty.lower, penalty.upper
         units, order = np.array([part[columns] for part in parts]), columns.argsort()
         batches = [b[rows] for b in self._coefs for rows in parallel.shares(len(b), b.size * 1e-9)]

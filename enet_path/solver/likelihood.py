@@ -124,11 +124,8 @@ class Likelihood(WorkingSet):
     def _minimise(self, start: Points, guess: Points, l1_ratio: float) -> tuple[Points, Indices]:
         """Take proximal Newton steps on all the points at once, until each is optimal."""
         count = len(start.alphas)
-        solved, rounds, pending = (
-            start.take(np.arange(count)),
-            np.zeros(count, np.intp),
-            np.arange(count),
-        )
+        pending, rounds = np.arange(count), np.zeros(count, np.intp)
+        solved = start.take(pending)
         objectives = self._derivatives(start.take([0])).loss + self.penalty(start, l1_ratio)
         points, before, model = start, np.full(count, np.inf), self._kept
         for step in range(MAX_STEPS):
@@ -138,10 +135,8 @@ class Likelihood(WorkingSet):
             optimal = slopes.excess <= 1
             # A last step in the intercept alone leaves no error for the columns' means to magnify.
             polish = optimal * np.clip(slopes.imbalances / slopes.totals, -1e-3, 1e-3)
-            solved.coefs[pending], solved.intercepts[pending] = (
-                points.coefs,
-                points.intercepts + polish,
-            )
+            solved.coefs[pending] = points.coefs
+            solved.intercepts[pending] = points.intercepts + polish
             going = (~optimal & (rounds[pending] < self.settings.max_iter)).nonzero()[0]
             if not len(going):
                 self._kept = model if step <= QUICK else None
@@ -177,10 +172,8 @@ class Likelihood(WorkingSet):
         design, limits = self.problem.design, self.limits
         residuals = derivatives.gradient * -design.roots
         within = self.block.correlate(residuals)
-        imbalances, totals = (
-            residuals @ design.unit,
-            derivatives.curvature @ design.weights + 1e-200,
-        )
+        imbalances = residuals @ design.unit
+        totals = derivatives.curvature @ design.weights + 1e-200
         goal = self.goal(points, l1_ratio, MARGIN, totals)
         verdict = self.certify(goal, points.coefs, within, within[:, :0])
         # Balancing the intercept will move the columns' gradients, so leave room for that.

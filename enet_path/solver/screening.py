@@ -29,6 +29,8 @@ class Screen:
         self, working: WorkingSet, l1_ratio: float, alpha: float, products: Floats
     ) -> None:
         self.working, self.l1_ratio = working, l1_ratio
+        matrix = working.problem.design.matrix
+        self._passes_are_dear = not matrix.in_memory and matrix.stored >= 2**28
         self.latest = self.earlier = alpha, products
         self.horizon = 8 * WIDTH  # About how many points ahead the predictions have held.
         self.missed, self.near, self.scores = _NONE, NEAR, products
@@ -58,7 +60,7 @@ class Screen:
             return alphas[: self._length(len(alphas), True)], working.outside.scales.nonzero()[0]
 
         batch = alphas[: self._length(len(alphas), False)]
-        if working.problem.design.matrix.in_memory:
+        if not self._passes_are_dear:
             batch = batch[: max(np.count_nonzero(batch * SPAN >= batch[0]), 1)]
         (older, before), (newer, now), last = self.earlier, self.latest, batch[-1]
         # For the lasso, the products are piecewise linear in alpha.
@@ -83,7 +85,7 @@ class Screen:
         n, p = len(problem.y), len(problem.usable)
         deep = len(alphas) > 2 * WIDTH and alphas[-1] < 0.03 * alphas[0]
         tiny = p * p * (n + 100) * PRODUCT_COST < OVERHEAD
-        few = problem.design.matrix.in_memory and p <= min(2.5 * n, 4000)
+        few = not self._passes_are_dear and p <= min(2.5 * n, 4000)
         return self.working.settings.max_features is None and deep and (tiny or few)
 
     def _length(self, remaining: int, complete: bool) -> int:
@@ -92,8 +94,7 @@ class Screen:
         if complete and self.working.settings.max_features is None and self._is_steady():
             length = 8 * WIDTH
         else:
-            # A pass over a large file or a cluster is dear enough to risk longer batches.
-            length = WIDTH if matrix.in_memory or matrix.stored < 2**28 else 2 * WIDTH
+            length = 2 * WIDTH if self._passes_are_dear else WIDTH
             if self.working.solver.point_cost > matrix.stored * PASS_COST / 4 + 1e-4:
                 length = min(length, self.horizon)  # A wasted point costs more than a spare pass.
             if self.latest is self.earlier and remaining % length <= 4:

@@ -52,10 +52,8 @@ def solve(
             by_column[1] = (coefs[top - 1] - coefs[top - 2])[:, None] * steps
         else:
             by_column[0], by_row[0] = coefs[padded].T, known[padded].T
-        own, system = (
-            Goal(goal.aims[padded].T.copy(), goal.l1_ratio),
-            lanes.zeros(DEPTH * (DEPTH + 1)),
-        )
+        own = Goal(goal.aims[padded].T.copy(), goal.l1_ratio)
+        system = lanes.zeros(DEPTH * (DEPTH + 1))
         order, spent, taken = np.empty(m, np.intp), 0, 0
         while not taken and spent < max_rounds:
             progress.advance()

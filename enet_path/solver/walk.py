@@ -124,10 +124,8 @@ class Walk:
         working = self.working
         fit = working.assess(points)
         goal = working.goal(points, self.l1_ratio, gains=fit.gains)
-        correlations, products = (
-            working.block.correlate(fit.residuals),
-            working.products(fit.residuals),
-        )
+        correlations = working.block.correlate(fit.residuals)
+        products = working.products(fit.residuals)
         verdict = working.certify(goal, points.coefs, correlations, products)
         residuals, thresholds, within, beyond = verdict
         converged = np.maximum(within, beyond) <= 1
@@ -162,9 +160,9 @@ class Walk:
         working, design, twins = self.working, self.problem.design, self.problem.twins
         coef = np.zeros(len(design.scale))
         coef[start.columns] = start.coefs
-        level = (
-            working.intercept if start.intercept is None else start.intercept + coef @ design.center
-        )
+        level = working.intercept
+        if start.intercept is not None:
+            level = start.intercept + coef @ design.center
         scaled = twins.pooled(coef * design.scale) if twins else coef * design.scale
         self.add_missing((scaled * design.usable).nonzero()[0])
         scaled = np.clip(scaled[working.columns], working.limits.lower, working.limits.upper)

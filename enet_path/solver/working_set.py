@@ -119,10 +119,8 @@ class WorkingSet(ABC):
 
     def certify(self, goal: Goal, coefs: Floats, correlations: Floats, products: Floats) -> Floats:
         """Return the rows of the kernel's verdict."""
-        verdict, limits = (
-            np.empty((len(coefs), 4)),
-            (self.limits, self.problem.limits, self.outside),
-        )
+        verdict = np.empty((len(coefs), 4))
+        limits = self.limits, self.problem.limits, self.outside
 
         def judge(rows: slice) -> None:
             own = Goal(goal.aims[rows], goal.l1_ratio)
