@@ -16,7 +16,7 @@ from enet_path.design.dense import DenseMatrix
 from . import peers, problems
 from .report import duration, factor, header, row
 
-DEPTH = 0.25
+DEPTH = 0.18
 
 
 def genotypes(file, n, p, order):

@@ -12,7 +12,7 @@ import numpy as np
 from .. import parallel
 from ..design.blocks import Block
 from ..families import Derivatives
-from ..kernels.coordinate import ALPHA, NOISE, TOL
+from ..kernels.coordinate import ALPHA, GAIN, NOISE, TOL
 from ..progress import Progress
 from ..records import Floats, Indices
 from .problem import Problem, Settings
@@ -44,6 +44,7 @@ class _Slopes(NamedTuple):
     imbalances: Floats  # The negative gradient in the intercept,
     totals: Floats  # and the curvature in it.
     excess: Floats  # The violation over its allowance.
+    polish: Floats  # The step that balances the intercept, unless that would only chase rounding.
 
 
 class Likelihood(WorkingSet):
@@ -134,7 +135,7 @@ class Likelihood(WorkingSet):
             slopes = self._slopes(points, derivatives, l1_ratio)
             optimal = slopes.excess <= 1
             # A last step in the intercept alone leaves no error for the columns' means to magnify.
-            polish = optimal * np.clip(slopes.imbalances / slopes.totals, -1e-3, 1e-3)
+            polish = optimal * slopes.polish
             solved.coefs[pending] = points.coefs
             solved.intercepts[pending] = points.intercepts + polish
             going = (~optimal & (rounds[pending] < self.settings.max_iter)).nonzero()[0]
@@ -178,9 +179,11 @@ class Likelihood(WorkingSet):
         verdict = self.certify(goal, points.coefs, within, within[:, :0])
         # Balancing the intercept will move the columns' gradients, so leave room for that.
         allowed = np.maximum(verdict[1] / limits.norms.max(initial=1.0), goal.aims[:, NOISE])
-        return _Slopes(
-            residuals, within, imbalances, totals, verdict[2] + np.abs(imbalances) / allowed
-        )
+        excess = verdict[2] + np.abs(imbalances) / allowed
+        noise = goal.aims[:, NOISE] + goal.aims[:, GAIN] * (np.abs(points.coefs) @ limits.norms)
+        real = np.abs(imbalances) > noise
+        polish = real * np.clip(imbalances / totals, -1e-3, 1e-3)
+        return _Slopes(residuals, within, imbalances, totals, excess, polish)
 
     def _reweight(self, curvature: Floats) -> _Model:
         design = self.problem.design

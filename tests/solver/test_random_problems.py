@@ -2,8 +2,7 @@ import pytest
 
 from tests import fuzz
 
-
-ONCE_FAILED = 355, 373, 506, 513, 568, 737, 803, 1567, 2393, 2845, 19414
+ONCE_FAILED = 355, 373, 506, 513, 568, 737, 803, 1567, 2393, 2845, 16144, 19414, 31215
 
 
 @pytest.mark.parametrize("seed", [*range(300), *ONCE_FAILED])
