@@ -182,7 +182,7 @@ class Likelihood(WorkingSet):
         excess = verdict[2] + np.abs(imbalances) / allowed
         noise = goal.aims[:, NOISE] + goal.aims[:, GAIN] * (np.abs(points.coefs) @ limits.norms)
         real = np.abs(imbalances) > noise
-        polish = real * np.clip(imbalances / totals, -1e-3, 1e-3)
+        polish = np.where(real, np.clip(imbalances / totals, -1e-3, 1e-3), 0.0)
         return _Slopes(residuals, within, imbalances, totals, excess, polish)
 
     def _reweight(self, curvature: Floats) -> _Model:

@@ -162,7 +162,7 @@ class Walk:
         coef[start.columns] = start.coefs
         level = working.intercept
         if start.intercept is not None:
-            level = start.intercept + coef @ design.center
+            level = start.intercept + float(coef @ design.center)
         scaled = twins.pooled(coef * design.scale) if twins else coef * design.scale
         self.add_missing((scaled * design.usable).nonzero()[0])
         scaled = np.clip(scaled[working.columns], working.limits.lower, working.limits.upper)
