@@ -32,7 +32,7 @@ repeat {
   times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
   enough <- length(times) > 3 && sum(times[-1]) > 1
   beaten <- sum(times) > 2 && min(times) > hopeless * (if (length(times) > 1) 1 else 5)
-  if (enough || beaten || sum(times) > 6) break
+  if (enough || beaten || sum(times) > 6 || hopeless == 0) break
 }
 if (crossing) fit <- fit$glmnet.fit
 writeBin(c(min(times), as.vector(as.matrix(coef(fit)))), "answer")

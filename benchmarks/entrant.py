@@ -17,7 +17,8 @@ from scipy import sparse
 def best_time(call, hopeless=float("inf"), seconds=1.0):
     """Return the best time of several runs after a warm-up, and the result.
 
-    The runs end early when they take many seconds, or are still slower than `hopeless`.
+    The runs end early when they take many seconds, or are still slower than `hopeless`. If that is
+    0 there is only one.
     """
     times = []
     while True:
@@ -27,7 +28,7 @@ def best_time(call, hopeless=float("inf"), seconds=1.0):
         enough = len(times) > 3 and sum(times[1:]) > seconds
         # A slow first call may be all warm-up, so no entrant is given up on within two seconds.
         beaten = sum(times) > 2 and min(times) > hopeless * (1 if len(times) > 1 else 5)
-        if enough or beaten or sum(times) > 6:
+        if enough or beaten or sum(times) > 6 or not hopeless:
             return min(times), result
 
 

@@ -8,6 +8,7 @@ from .report import duration, factor, geometric_mean, header, row
 
 CHART = Path(__file__).parents[1] / "docs/images/race.png"
 TIGHT = 1e-4
+WARM_UP = 0.3
 LADDERS = {
     "glmnet": [1e-10, 1e-12, 1e-14, 1e-16, 1e-18, 1e-20],
     "adelie": [1e-10, 1e-12, 1e-14, 1e-16, 1e-18, 1e-20],
@@ -53,11 +54,14 @@ def tightened(problem, folder):
     best = None
     for entrant, setting in peers.entrants(problem):
         for tol in LADDERS.get(entrant, ()):
-            run = challenge(problem, folder, best, entrant, setting, tol)
-            if run is None or (best and run.seconds > best.seconds):
+            # One cold run tells the residual, and the time to within its warm-up.
+            limit = min(peers.TIME_LIMIT, 4 + 1.5 * best.seconds) if best else peers.TIME_LIMIT
+            run = peers.run(problem, folder, entrant, setting, tol, limit, hopeless=0)
+            if run is None or (best and run.seconds > best.seconds + WARM_UP):
                 break
             if run.residual <= TIGHT:
-                best = run
+                again = run.seconds < 3 and peers.run(problem, folder, entrant, setting, tol)
+                best = fastest([best, run, again])
                 break
     return best
 
