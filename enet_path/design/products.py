@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement, pairwise
 import numpy as np
 
 from .. import parallel
-from ..kernels import lanes
+from ..kernels.lanes import aligned
 from ..kernels.passes import Compressed, sparse_combine, sparse_correlate
 from ..kernels.skinny import HEIGHT, WIDTH, skinny_product
 from ..records import Floats
@@ -24,8 +24,8 @@ def thin_product(thin: Floats, wide: Floats, out: Floats) -> Floats:
     if wide.strides[1] == 8 and count >= HEIGHT:
         skinny_product(thin, wide, sums, out)
         return out
-    padded = lanes.zeros(depth * -(-count // WIDTH) * 2).reshape(depth, -1)
-    padded[:, :count] = thin.T
+    padded = aligned(depth, -(-count // WIDTH) * WIDTH)
+    padded[:, :count], padded[:, count:] = thin.T, 0.0
     if count >= WIDTH:
         skinny_product(wide.T, padded[:, :count], sums, out.T)
     else:
@@ -70,7 +70,8 @@ def self_product(table: Floats, out: Floats) -> Floats:
 
 def _lane_table(length: int, rows: Floats | None = None) -> Floats:
     """Return a (length, WIDTH) table of zeros, whose first columns are `rows`."""
-    table = lanes.zeros(2 * length).reshape(length, WIDTH)
+    table = aligned(length, WIDTH)
+    table[:] = 0.0
     if rows is not None:
         table[:, : len(rows)] = rows.T
     return table

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import Floats, Indices, Table, Uint32s, Uint64s, inlined, kernel
+from .jit import Floats, Indices, Table, Uint32s, Uint64s, inlined, kernel, unsigned
 from .lanes import Number, Vector
 from .vectors import axpy, axpy4, clear, dot, dot4
 
@@ -24,7 +24,7 @@ GRAM, DENSE, SPARSE = range(3)
 
 # Sparse columns are padded with zeros to a multiple of this, so that their loops have no remainder.
 PACKET = 4
-_1, _2, _3, _4 = np.arange(1, 5, dtype=np.uint64)  # Signed indices would each need a check.
+_1, _2, _3, _4 = np.arange(1, 5, dtype=unsigned)
 
 
 class Columns(NamedTuple):
@@ -55,7 +55,7 @@ def read(columns: Columns, j: int, state: Vector) -> Number:
             d += column[4 * k + 3] * state[4 * k + 3]
         return a + b + c + d + dot(state[4 * whole :], column[4 * whole :])
     values, rows = columns.values, columns.rows
-    i, end = columns.starts[j], columns.starts[j + 1]
+    i, end = columns.starts[j], columns.starts[unsigned(j) + _1]
     while i < end:
         a += values[i] * state[rows[i]]
         b += values[i + _1] * state[rows[i + _1]]
@@ -72,7 +72,7 @@ def add(columns: Columns, j: int, step: Number, state: Vector) -> None:
         axpy(step, columns.table[j], state)
         return
     values, rows = columns.values, columns.rows
-    i, end = columns.starts[j], columns.starts[j + 1]
+    i, end = columns.starts[j], columns.starts[unsigned(j) + _1]
     while i < end:
         state[rows[i]] += step * values[i]
         state[rows[i + _1]] += step * values[i + _1]

@@ -6,7 +6,7 @@ These functions serve one point with floats, and eight points at once with lanes
 from typing import NamedTuple
 
 from .columns import Columns, add, read
-from .jit import Floats, Indices, Table, inlined
+from .jit import Floats, Indices, Table, inlined, unsigned
 from .lanes import Number, Vector, anywhere, larger, where
 
 ALPHA, TOL, NOISE, GAIN = range(4)
@@ -57,12 +57,16 @@ def sweep(
     order: Indices,
     coef: Vector,
     state: Vector,
+    damping: float,
 ) -> int:
-    """Minimise along each coordinate in `order`. Return how many had been out of tolerance."""
+    """Minimise along each coordinate in `order`. Return how many had been out of tolerance.
+
+    A `damping` above 1 shortens the steps, and leaves the optimum where it is.
+    """
     unsettled = 0
     for i in range(len(order)):
-        j = order[i]
-        curvature, factor, old = columns.curvatures[j], limits.factors[j], coef[j]
+        j = unsigned(order[i])
+        curvature, factor, old = damping * columns.curvatures[j], limits.factors[j], coef[j]
         stiffness = curvature + strength.l2 * limits.ridges[j]
         target = read(columns, j, state) + curvature * old
         best = soft_threshold(target, strength.l1 * factor) * (1 / stiffness)

@@ -67,7 +67,7 @@ def _admit(
             work.order[count] = j
             count += 1
     _sort(work.order[:count], work.keys)
-    return sweep(columns, limits, strength, work.order[:count], coef, state)
+    return sweep(columns, limits, strength, work.order[:count], coef, state, 1.0)
 
 
 @kernel

@@ -34,6 +34,8 @@ View = Annotated[NDArray[np.float64], types.float64[:, :]]
 GivenView = Annotated[NDArray[np.float64], types.Array(types.float64, 2, "A", readonly=True)]
 GivenTable = Annotated[NDArray[np.float64], types.Array(types.float64, 2, "C", readonly=True)]
 
+unsigned: Any = np.uint64  # Wherever a signed index is used, Numba checks it for counting back.
+
 _SCALARS = {float: types.float64, int: types.intp, bool: types.boolean, type(None): types.none}
 _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract"},  # Vectorises sums, yet keeps NaN and infinity.

@@ -170,9 +170,9 @@ def prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
     return types.none(array, types.intp), generate
 
 
-def zeros(*shape: int) -> np.ndarray:
-    """Allocate an array of shape (*shape, LANES) in which each lanes fills one cache line."""
-    size = math.prod(shape) * LANES
-    buffer = np.zeros(size + LANES)
-    start = -buffer.ctypes.data // 8 % LANES
-    return buffer[start : start + size].reshape(*shape, LANES)
+def aligned(*shape: int) -> np.ndarray:
+    """Allocate doubles, not yet set, that begin at the start of a cache line."""
+    size = math.prod(shape)
+    buffer = np.empty(size + LANES)
+    start = -buffer.__array_interface__["data"][0] // 8 % LANES
+    return buffer[start : start + size].reshape(shape)

@@ -14,37 +14,10 @@ from .coordinate import (
 )
 from .jit import Indices, Stack, Table, entry, inlined
 from .lanes import Vector, anywhere, as_lanes, where
-from .vectors import axpy, clear, copy, dot
+from .mixing import CYCLE, extrapolate, forget, remember
+from .vectors import axpy, clear
 
-DEPTH = 10  # Sweeps between extrapolations.
-
-
-@inlined
-def _extrapolate(history: Stack, system: Vector, direction: Vector) -> None:
-    """Set `direction` from the DEPTH + 1 iterates in `history`, which it overwrites.
-
-    It leads to the mixture of the iterates, with weights summing to one, whose steps cancel best.
-    """
-    width = DEPTH + 1
-    for i in range(DEPTH):
-        step = as_lanes(history[i])
-        axpy(-1.0, as_lanes(history[i + 1]), step)
-        for k in range(i + 1):
-            system[i * width + k] = system[k * width + i] = dot(step, as_lanes(history[k]))
-        system[i * width + i] = system[i * width + i] * (1 + 1e-10) + 1e-200
-        system[i * width + DEPTH] = 1.0
-    for i in range(DEPTH):  # Gauss–Jordan elimination.
-        for k in range(DEPTH):
-            ratio = system[k * width + i] / system[i * width + i] * (k != i)
-            for column in range(width):
-                system[k * width + column] -= ratio * system[i * width + column]
-    total = share = 0.0
-    for i in range(DEPTH):
-        total += system[i * width + DEPTH] / system[i * width + i]
-    clear(direction)
-    for i in range(DEPTH):
-        axpy(where(abs(share) < 1e8, share, 0.0), as_lanes(history[i]), direction)
-        share += system[i * width + DEPTH] / system[i * width + i] / total
+DAMPING = 1.2  # Full steps overshoot in turn on correlated columns, which mixing undoes slowly.
 
 
 @inlined
@@ -86,22 +59,25 @@ def _survey(
     strength: Strength,
     thorough: bool,
     order: Indices,
+    listed: Indices,
+    count: int,
     coef: Vector,
     state: Vector,
 ) -> tuple[int, bool]:
-    """List in `order` the columns that are or should be non-zero.
+    """Add to the first `count` in `order` the other columns that are or should be non-zero.
 
     Returns their number, and whether the points are optimal, which only a `thorough` survey tells.
     """
-    count, optimal = 0, thorough
+    optimal, afresh = thorough, count == 0
     for j in range(len(coef)):
-        playing = anywhere(coef[j])
+        known = listed[j] > 0 and not afresh
+        playing = known or anywhere(coef[j])
         if optimal or not playing:
             error = violation(limits, strength, j, coef[j], read(columns, j, state))
             if anywhere(error > allowance(limits, strength, j)):
                 playing, optimal = True, False
-        order[count] = j
-        count += playing
+        order[count], listed[j] = j, playing
+        count += playing and not known
     return count, optimal
 
 
@@ -110,34 +86,40 @@ def sweep_together(
     columns: Columns,
     limits: Limits,
     goal: Goal,
-    order: Indices,
+    lists: Indices,
     by_column: Stack,
     by_row: Stack,
-    system: Table,
+    room: Table,
     effort: int,
 ) -> int:
     """Solve LANES points in place. Return the sweeps taken, or 0 if `effort` was not enough.
 
-    The goal's `aims` are transposed, so that each is one row of lanes.
-    `by_column` holds the coefficients, a direction to try first, and room for DEPTH + 1 iterates.
-    `by_row` holds the states, and room for an image. After a 0 the call can be repeated.
+    The goal's `aims` are transposed, so that each is one row of lanes. `by_column` holds the
+    coefficients, a direction to try first, and room for a history; `by_row` the states, and room
+    for an image; `lists` room for 2m + 1 numbers. After a 0 the call can be repeated.
     """
     coef, direction, history = as_lanes(by_column[0]), as_lanes(by_column[1]), by_column[2:]
     state, image = as_lanes(by_row[0]), as_lanes(by_row[1])
+    listed, order = lists[: len(coef)], lists[len(coef) :]
     strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
     count, settled = 0, True
     for taken in range(effort):
-        turn = taken % DEPTH
+        cycle, turn = divmod(taken, CYCLE)
         if turn == 0:
             strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
             _leap(columns, limits, strength, direction, image, coef, state)
-        copy(coef, as_lanes(history[turn]))
-        if settled or turn == 0 or taken < 3:
-            count, optimal = _survey(columns, limits, strength, settled, order, coef, state)
+        # Few columns join late, so surveys grow rarer.
+        if settled or taken < 3 or (turn == 0 and cycle % (1 + int(cycle**0.5) // 2) == 0):
+            old = 0 if taken == CYCLE else count  # The first cycle lists many in passing.
+            point = coef, state
+            count, optimal = _survey(columns, limits, strength, settled, order, listed, old, *point)
             if optimal:
                 return taken + 1
-        settled = not sweep(columns, limits, strength, order[:count], coef, state)
-        if turn == DEPTH - 1:
-            copy(coef, as_lanes(history[DEPTH]))
-            _extrapolate(history, as_lanes(system), direction)
+            forget(history, old, count if old else 0)
+        playing, age, damping = order[:count], max(cycle - 1, 0), DAMPING if cycle else 1.0
+        remember(playing, coef, history, age, turn, 0)
+        settled = not sweep(columns, limits, strength, playing, coef, state, damping)
+        remember(playing, coef, history, age, turn, 1)
+        if turn == CYCLE - 1:
+            extrapolate(playing, coef, history, age, as_lanes(room), direction)
     return 0

@@ -3,12 +3,12 @@
 import numpy as np
 
 from .. import parallel
-from ..kernels import lanes
 from ..kernels.columns import Columns
 from ..kernels.conjugate import conjugate_gradients
 from ..kernels.coordinate import ALPHA, Goal, Limits
-from ..kernels.lanes import LANES
-from ..kernels.sweeps import DEPTH, sweep_together
+from ..kernels.lanes import LANES, aligned
+from ..kernels.mixing import CYCLE, KEPT, ROOM
+from ..kernels.sweeps import sweep_together
 from ..progress import Progress
 from ..records import Floats, Indices
 
@@ -39,27 +39,26 @@ def solve(
     """Solve the points in place, given the `known` states. Return the sweeps of those reached."""
     chained, m = len(known) < len(coefs), coefs.shape[1]
     rounds = np.zeros(len(coefs), np.intp)
-    effort = -(-effort // DEPTH) * DEPTH
+    effort = max(effort // CYCLE, 2) * CYCLE
     smooth = goal.l1_ratio == 0 and np.isinf(limits.lower).all() and np.isinf(limits.upper).all()
     top, state = 2 * chained, known[-1]
 
     def solve_group(points: Indices) -> Floats:
         padded = points[np.minimum(np.arange(LANES), len(points) - 1)]
-        by_column, by_row = lanes.zeros(DEPTH + 3, m), lanes.zeros(2, known.shape[1])
+        by_column, by_row = aligned(2 + 2 * KEPT, m, LANES), aligned(2, len(state), LANES)
         if chained:
             by_column[0], by_row[0] = coefs[top - 1, :, None], state[:, None]
             steps = reach(goal.aims[top - 2 : top, ALPHA], goal.aims[padded, ALPHA])
             by_column[1] = (coefs[top - 1] - coefs[top - 2])[:, None] * steps
         else:
-            by_column[0], by_row[0] = coefs[padded].T, known[padded].T
+            by_column[0], by_column[1], by_row[0] = coefs[padded].T, 0.0, known[padded].T
         own = Goal(goal.aims[padded].T.copy(), goal.l1_ratio)
-        system = lanes.zeros(DEPTH * (DEPTH + 1))
-        order, spent, taken = np.empty(m, np.intp), 0, 0
+        room, lists, spent, taken = aligned(ROOM, LANES), np.zeros(2 * m + 1, np.intp), 0, 0
         while not taken and spent < max_rounds:
             progress.advance()
             allowed = min(effort, max_rounds - spent)
             turns = 1 if smooth else allowed
-            taken = sweep_together(columns, limits, own, order, by_column, by_row, system, turns)
+            taken = sweep_together(columns, limits, own, lists, by_column, by_row, room, turns)
             spent += taken or turns
             if smooth and not taken:
                 spent += conjugate_gradients(columns, limits, own, by_column, by_row, allowed)
