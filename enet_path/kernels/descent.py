@@ -16,7 +16,7 @@ from .dual import dual_step, update_outer
 from .jit import Floats, Indices, Table, entry, kernel
 from .primal import follow_support, primal_step, wake
 from .search import search
-from .vectors import axpy, copy
+from .vectors import axpy, copy, sort
 from .workspace import MEMBERS, Factor, Scratch
 
 
@@ -40,20 +40,6 @@ def _survey(
 
 
 @kernel
-def _sort(order: Indices, keys: Floats) -> None:
-    """Sort by decreasing key, by Shell's method: `argsort` takes over a second to compile."""
-    gap = len(order)
-    while gap > 1:
-        gap = (gap + 1) // 3
-        for i in range(gap, len(order)):
-            j = order[i]
-            while i >= gap and keys[order[i - gap]] < keys[j]:
-                order[i] = order[i - gap]
-                i -= gap
-            order[i] = j
-
-
-@kernel
 def _admit(
     columns: Columns, limits: Limits, strength: Strength, coef: Floats, state: Floats, work: Scratch
 ) -> int:
@@ -66,7 +52,7 @@ def _admit(
         if work.keys[j] > 0:
             work.order[count] = j
             count += 1
-    _sort(work.order[:count], work.keys)
+    sort(work.order[:count], work.keys)
     return sweep(columns, limits, strength, work.order[:count], coef, state, 1.0)
 
 

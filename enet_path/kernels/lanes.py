@@ -122,22 +122,27 @@ def anywhere(typing_context: Any, value: Any) -> Any:
     return types.boolean(value), generate
 
 
-@_primitive
-def larger(typing_context: Any, a: Any, b: Any) -> Any:
-    """Return the larger of two numbers that are not negative; NaN counts as the largest.
+def _by_bits(sign: str) -> Callable[..., Any]:
+    """Choose between two numbers that are not negative, with NaN as the largest.
 
-    They are compared by their bits, since a loop's maximum only vectorises over integers.
+    They are compared by their bits, since a loop's extreme only vectorises over integers.
     """
-    kind = _TYPE if _TYPE in (a, b) else types.float64
-    integer = ir.VectorType(ir.IntType(64), LANES) if kind == _TYPE else ir.IntType(64)
 
-    def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
-        left, right = (to.bitcast(value, integer) for value in values)
-        return to.bitcast(
-            to.select(to.icmp_unsigned(">", left, right), left, right), values[0].type
-        )
+    def choose(typing_context: Any, a: Any, b: Any) -> Any:
+        kind = _TYPE if _TYPE in (a, b) else types.float64
+        integer = ir.VectorType(ir.IntType(64), LANES) if kind == _TYPE else ir.IntType(64)
 
-    return kind(kind, kind), generate
+        def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
+            left, right = (to.bitcast(value, integer) for value in values)
+            chosen = to.select(to.icmp_unsigned(sign, left, right), left, right)
+            return to.bitcast(chosen, values[0].type)
+
+        return kind(kind, kind), generate
+
+    return _primitive(choose)
+
+
+larger, smaller = _by_bits(">"), _by_bits("<")
 
 
 @_primitive

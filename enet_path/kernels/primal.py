@@ -3,9 +3,9 @@
 from .cholesky import factor_afresh, factor_more, remove_fixed, shift
 from .columns import Columns, combine, products
 from .coordinate import Limits, Strength, allowance, is_free
-from .jit import Floats, Table, kernel
+from .jit import Floats, Table, kernel, unsigned
 from .triangle import backward, forward
-from .vectors import clear, copy, dot
+from .vectors import clear, copy, dot, sort
 from .workspace import BLOCK, FACTORED, MEMBERS, WASTE, Factor, Scratch
 
 ROUGH = 0.2  # The share of the gradient that a step may leave while columns are still entering.
@@ -32,6 +32,9 @@ def follow_support(
             factor.members[counts[MEMBERS]], factor.shifts[j] = j, 1.0
             counts[MEMBERS] += 1
     if counts[FACTORED] == 0 < counts[MEMBERS]:
+        for j in range(len(coef)):  # Small coefficients leave soonest, and cheapest from the end.
+            work.keys[j] = abs(coef[j]) * limits.norms[j]
+        sort(factor.members[: counts[MEMBERS]], work.keys)
         factor_afresh(factor, gram, limits, l2)
     for _ in range(4):
         if counts[FACTORED] < counts[MEMBERS]:
@@ -41,7 +44,13 @@ def follow_support(
 
 @kernel
 def solve_members(
-    factor: Factor, gram: Table, limits: Limits, strength: Strength, slack: float, work: Scratch
+    factor: Factor,
+    gram: Table,
+    limits: Limits,
+    strength: Strength,
+    slack: float,
+    coef: Floats,
+    work: Scratch,
 ) -> None:
     """Set the members' parts of the Newton step and of its image.
 
@@ -52,14 +61,15 @@ def solve_members(
     size, spare = factor.counts[MEMBERS], factor.spare
     members, residual, solved = factor.members, spare[0][:size], spare[1][:size]
     step, bent, total = spare[2], spare[3], spare[4]  # `bent` is the Hessian times `step`.
-    ridges, ages, goals = spare[5], spare[6], spare[7]
+    ridges, ages, goals, starts = spare[5], spare[6], spare[7], spare[8]
     largest = 0.0
     for i in range(size):
-        j = members[i]
+        j = unsigned(members[i])
         residual[i], goals[i] = work.pulls[j], allowance(limits, strength, j) / 2
         ridges[i] = shift(gram, limits, strength.l2, j)
         ages[i] = factor.shifts[j] - ridges[i]
         step[i] = bent[i] = total[i] = 0.0
+        starts[i] = coef[j] * (strength.l1 * limits.factors[j] > 0)
         largest = max(largest, abs(residual[i]))
     before = 1.0
     for turn in range(20):
@@ -73,11 +83,13 @@ def solve_members(
         curvature, before, unsettled = dot(step[:size], bent), gain, 0
         trusted = curvature > 1e-4 * gain  # Or the factor is so old that `bent` has cancelled.
         length = gain / curvature if trusted else 1.0 * (turn == 0)
+        crossing = 0
         for i in range(size):
             total[i] += length * step[i]
             residual[i] -= length * bent[i]
+            crossing += starts[i] * (starts[i] + total[i]) < 0
             unsettled += abs(residual[i]) > max(goals[i], slack * largest)
-        if not unsettled:
+        if not unsettled or crossing:  # A step that will be cut short need not be exact.
             break
         factor.counts[WASTE] += turn > 0 if trusted else size + 6
         if not trusted:
@@ -85,7 +97,7 @@ def solve_members(
     clear(work.direction)
     clear(work.image)
     for i in range(size):
-        j = members[i]
+        j = unsigned(members[i])
         work.direction[j] = total[i]
         work.image[j] = work.pulls[j] - residual[i] - ridges[i] * total[i]
 
@@ -106,7 +118,8 @@ def primal_step(
     Reading the Gram matrix for the image is most of the cost. So if few columns are near the
     threshold, the rest are put to sleep until the point seems solved.
     """
-    solve_members(factor, columns.table, limits, strength, ROUGH if entered > 1 else 0.0, work)
+    slack = ROUGH if entered > 1 else 0.0
+    solve_members(factor, columns.table, limits, strength, slack, coef, work)
     m, size, asleep = len(coef), factor.counts[MEMBERS], work.asleep
     sleepers = dot(asleep, asleep)
     if not sleepers and size > 40:

@@ -5,6 +5,7 @@ import numpy as np
 from .columns import Columns, add, inner, read
 from .coordinate import Limits, Strength, is_free, penalty_slope
 from .jit import Floats, inlined, kernel
+from .lanes import smaller
 from .vectors import axpy
 from .workspace import Scratch
 
@@ -21,13 +22,11 @@ def _edge(limits: Limits, strength: Strength, j: int, coef: float, step: float) 
 @inlined
 def _first(stops: Floats, limit: float) -> int:
     """Return the place of the smallest stop, or −1 if none is within `limit`."""
-    count = 0
-    for j in range(len(stops)):  # Counting vectorises, and there are usually none.
-        count += stops[j] <= limit
-    first = -1
-    for j in range(len(stops) if count else 0):
-        if stops[j] <= limit:
-            first, limit = j, stops[j]
+    least, first = np.inf, -1  # Two loops vectorise, as one that tracks the place would not.
+    for j in range(len(stops)):
+        least = smaller(least, stops[j])
+    for j in range(len(stops) if least <= limit else 0):
+        first = max(first, j if stops[j] == least else -1)
     return first
 
 
@@ -56,7 +55,7 @@ def search(
     for j in range(len(coef)):
         step = direction[j]
         stop = (_edge(limits, strength, j, coef[j], step) - coef[j]) / step
-        stops[j] = stop if step != 0 else np.inf
+        stops[j] = abs(stop) if step != 0 else np.inf
 
     length, stopped = 0.0, False
     while True:

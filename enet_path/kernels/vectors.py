@@ -1,6 +1,6 @@
 """Loops over plain vectors. Array expressions allocate, and slice assignment compiles slowly."""
 
-from .jit import Floats, inlined
+from .jit import Floats, Indices, inlined, kernel
 from .lanes import Number, Vector
 
 Four = tuple[float, float, float, float]
@@ -53,3 +53,17 @@ def clear(target: Vector) -> None:
     """Set a vector to zero."""
     for i in range(len(target)):
         target[i] = 0.0
+
+
+@kernel
+def sort(order: Indices, keys: Floats) -> None:
+    """Sort by decreasing key, by Shell's method: `argsort` takes over a second to compile."""
+    gap = len(order)
+    while gap > 1:
+        gap = (gap + 1) // 3
+        for i in range(gap, len(order)):
+            j = order[i]
+            while i >= gap and keys[order[i - gap]] < keys[j]:
+                order[i] = order[i - gap]
+                i -= gap
+            order[i] = j

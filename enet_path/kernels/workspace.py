@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .jit import Floats, Indices, Int32s, Table
+from .lanes import aligned
 
 BLOCK = 48  # Columns join and leave a factor this many at a time.
 
@@ -26,8 +27,8 @@ class Factor(NamedTuple):
     def sized(cls, side: int, length: int, n_columns: int, dual: bool = False) -> "Factor":
         """Allocate an empty factor."""
         return cls(
-            np.empty((side, side)),
-            np.zeros((BLOCK + 1, length)),
+            aligned(side, side),
+            aligned(BLOCK + 1, length),
             np.zeros((side, side) if dual else (0, 0)),
             np.empty(n_columns, np.intp),
             np.zeros(n_columns),

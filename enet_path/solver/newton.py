@@ -1,6 +1,5 @@
 """Keep a Gram matrix and a factor in step with a growing block, and solve points with them."""
 
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,14 @@ from ..design.blocks import Block, GramBlock
 from ..kernels.columns import GRAM, Columns
 from ..kernels.coordinate import TOL, Goal, Limits
 from ..kernels.descent import descend
+from ..kernels.lanes import aligned
 from ..kernels.workspace import FACTORED, Factor, Scratch
 from ..progress import Progress
 from ..records import Floats, Indices
 
-STRIDE = 4  # Points that the second thread covers in one step, on the way to its own.
+STRIDE = 8  # Points that the second thread covers in one step, on the way to its own.
 ROUGH = 0.1  # Its tolerance on the way.
+SPLIT = .87
 _NONE = Factor.sized(0, 0, 0)
 
 
@@ -85,7 +86,7 @@ class Newton:
     ) -> Indices:
         """Solve a long chain on two threads, the second striding ahead to the last points."""
         # The later points of a whole path cost far more than the earlier ones.
-        middle = int(len(coefs) * (0.87 if len(coefs) > 50 else 0.7))
+        middle = int(len(coefs) * (SPLIT if len(coefs) > 50 else 0.7))
         strides = np.arange(middle, 2 + STRIDE // 2, -STRIDE)[::-1]
         rows = np.concatenate([[0, 1], strides, np.arange(middle + 1, len(coefs))])
         ahead, later, aims = Newton(), coefs[rows], goal.aims[rows]
@@ -108,7 +109,7 @@ class Newton:
         old = self.factor
         if size > len(old.matrix):
             matrix = _enlarged(old.matrix, old.counts[FACTORED], min(2 * size, len(old.shifts)))
-            self.factor = old._replace(matrix=matrix, spare=np.zeros((len(old.spare), len(matrix))))
+            self.factor = old._replace(matrix=matrix, spare=aligned(len(old.spare), len(matrix)))
 
 
 def _fresh(n_columns: int) -> Factor:
@@ -117,9 +118,9 @@ def _fresh(n_columns: int) -> Factor:
 
 
 def _copied(factor: Factor) -> Factor:
-    matrix, used = np.empty_like(factor.matrix), factor.counts[FACTORED]
+    matrix, used = aligned(*factor.matrix.shape), factor.counts[FACTORED]
     matrix[:used, :used] = factor.matrix[:used, :used]
-    return deepcopy(factor._replace(matrix=_NONE.matrix))._replace(matrix=matrix)
+    return Factor(matrix, aligned(*factor.spare.shape), *map(np.copy, factor[2:]))
 
 
 def _padded(side: int) -> int:
@@ -127,7 +128,7 @@ def _padded(side: int) -> int:
 
 
 def _enlarged(square: Floats, used: int, side: int) -> Floats:
-    larger = np.empty((_padded(side), _padded(side)))
+    larger = aligned(_padded(side), _padded(side))
     larger[:used, :used] = square[:used, :used]
     return larger
 
