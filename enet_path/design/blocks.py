@@ -162,9 +162,7 @@ class SparseBlock(Block):
         return Columns(SPARSE, curvatures, table, values, rows, starts, self.means, self.unit)
 
     def times(self, coefs: Floats) -> Floats:
-        vectors = combine_sparse(self.packed, coefs, self.length)
-        vectors -= (coefs @ self.means)[:, None] * self.unit
-        return vectors
+        return combine_sparse(self.packed, coefs, coefs @ self.means, self.unit)
 
     def correlate(self, vectors: Floats) -> Floats:
         return correlate_sparse(self.packed, vectors) - (vectors @ self.unit)[:, None] * self.means

@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement, pairwise
 import numpy as np
 
 from .. import parallel
-from ..kernels.lanes import aligned
+from ..kernels.lanes import LANES, aligned
 from ..kernels.passes import Compressed, sparse_combine, sparse_correlate
 from ..kernels.skinny import HEIGHT, WIDTH, skinny_product
 from ..records import Floats
@@ -13,12 +13,13 @@ from ..records import Floats
 # Rough seconds for a multiply-add in a matrix product, and for a sparse entry in one of lanes.
 PRODUCT_COST = 2e-11
 ENTRY_COST = 8e-10
+DEPTH = 2048  # So long a piece of a thin matrix stays in cache.
 
 
 def thin_product(thin: Floats, wide: Floats, out: Floats) -> Floats:
     """Set `out` to `thin @ wide` on this thread, by the kernel if there are only a few rows."""
     (count, depth), width = thin.shape, wide.shape[1]
-    if not (2 < count <= 2 * WIDTH < width and wide.size > 2**15 and wide.flags.aligned):
+    if not (1 < count <= 2 * WIDTH and width > WIDTH and wide.size > 2**15 and wide.flags.aligned):
         return np.matmul(thin, wide, out=out)
     sums = np.empty((HEIGHT, WIDTH))
     if wide.strides[1] == 8 and count >= HEIGHT:
@@ -40,6 +41,14 @@ def product(left: Floats, right: Floats) -> Floats:
     seconds = right.size * (len(left) + 8) * PRODUCT_COST
     if seconds < parallel.WORTHWHILE:
         return thin_product(left, right, result)
+    if len(right) > max(2 * DEPTH, 4 * right.shape[1]):
+        return sum(
+            parallel.run(
+                lambda part: thin_product(left[:, part], right[part], np.empty_like(result)),
+                parallel.split(len(right), 2 * (len(right) // (2 * DEPTH))),
+            ),
+            np.zeros_like(result),
+        )
     parts = parallel.shares(right.shape[1], seconds)
     parallel.run(lambda part: thin_product(left, right[:, part], result[:, part]), parts)
     return result
@@ -68,40 +77,41 @@ def self_product(table: Floats, out: Floats) -> Floats:
     return out
 
 
-def _lane_table(length: int, rows: Floats | None = None) -> Floats:
-    """Return a (length, WIDTH) table of zeros, whose first columns are `rows`."""
-    table = aligned(length, WIDTH)
-    table[:] = 0.0
-    if rows is not None:
-        table[:, : len(rows)] = rows.T
-    return table
+def _groups(count: int) -> list[slice]:
+    return [slice(top, top + LANES) for top in range(0, count, LANES)]
 
 
 def correlate_sparse(columns: Compressed, vectors: Floats) -> Floats:
     """Return `vectors @ Z` for sparse columns Z."""
-    starts = columns.starts
-    result = np.empty((len(vectors), len(starts) - 1))
-    # Split by work: an entry counts 1, and a column's results 8.
-    work = starts + np.arange(0, 8 * len(starts), 8, dtype=starts.dtype)
-    parts = parallel.shares(int(work[-1]), 2 * float(work[-1]) * ENTRY_COST)
-    ends = work.searchsorted(np.array([0, *(part.stop for part in parts)], starts.dtype))
+    starts, groups, n = columns.starts, _groups(len(vectors)), vectors.shape[1]
+    result, spans = np.empty((len(vectors), len(starts) - 1)), [(0, len(starts) - 1)]
+    seconds = (int(starts[-1]) + 4 * (len(starts) + n)) * ENTRY_COST
+    if len(groups) == 1 and seconds > parallel.WORTHWHILE and not parallel.is_worker():
+        work = starts + np.arange(0, 8 * len(starts), 8, dtype=starts.dtype)  # A column counts 8.
+        spans = list(pairwise([0, int(work.searchsorted(work[-1] // 2)), len(starts) - 1]))
 
-    def fill(task: tuple[Floats, Floats, int, int]) -> None:
-        table, out, first, end = task
-        some = columns._replace(starts=starts[first : end + 1])
-        sparse_correlate(some, table, np.empty(WIDTH), out[:, first:end])
+    def fill(task: tuple[slice, tuple[int, int]]) -> None:
+        group, (first, end) = task
+        some, own = columns._replace(starts=starts[first : end + 1]), vectors[group]
+        room = aligned(n + 1, LANES)
+        sparse_correlate(some, np.ascontiguousarray(own), room, result[group, first:end])
 
-    for top in range(0, len(vectors), WIDTH):
-        table = _lane_table(vectors.shape[1], vectors[top : top + WIDTH])
-        parallel.run(fill, [(table, result[top : top + WIDTH], *span) for span in pairwise(ends)])
+    parallel.run(fill, [(group, span) for group in groups for span in spans], _threads(seconds))
     return result
 
 
-def combine_sparse(columns: Compressed, coefs: Floats, length: int) -> Floats:
-    """Return `coefs @ Zᵀ` for sparse columns Z of the given length."""
-    result = np.empty((len(coefs), length))
-    for top in range(0, len(coefs), WIDTH):
-        group, sums = coefs[top : top + WIDTH], _lane_table(length)
-        sparse_combine(columns, _lane_table(coefs.shape[1], group), sums)
-        result[top : top + WIDTH] = sums.T[: len(group)]
+def combine_sparse(columns: Compressed, coefs: Floats, shifts: Floats, unit: Floats) -> Floats:
+    """Return `coefs @ Zᵀ` for sparse columns Z, less the outer product of `shifts` and `unit`."""
+    result, n = np.empty((len(coefs), len(unit))), len(unit)
+
+    def fill(group: slice) -> None:
+        own = np.ascontiguousarray(coefs[group])
+        sparse_combine(columns, own, shifts[group], unit, aligned(n + 1, LANES), result[group])
+
+    parallel.run(fill, _groups(len(coefs)), _threads((len(columns.values) + 4 * n) * ENTRY_COST))
     return result
+
+
+def _threads(seconds: float) -> int | None:
+    """Return the threads for tasks that each take this long."""
+    return 1 if seconds < parallel.WORTHWHILE / 4 else None

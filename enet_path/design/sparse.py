@@ -45,6 +45,11 @@ class SparseMatrix(Matrix):
 
     def multiply(self, products: Sequence[Product]) -> list[Floats]:
         return [
-            combine_sparse(compressed(self._table[columns][:, rows]), coefs, len(rows))
+            combine_sparse(
+                compressed(self._table[columns][:, rows]),
+                coefs,
+                np.zeros(len(coefs)),
+                np.zeros(len(rows)),
+            )
             for rows, columns, coefs in products
         ]

@@ -30,6 +30,7 @@ def certify(
     inside: Limits,
     everywhere: Limits,
     outside: Outside,
+    widest: float,
     coefs: Table,
     correlations: Table,
     products: Table,
@@ -37,12 +38,9 @@ def certify(
 ) -> None:
     """Judge each point by its working set's `correlations`, and by its `products` with all of X.
 
-    Its row of `verdict` receives the residual, its threshold, and the worst ratio of violation to
-    allowance within the working set and beyond it.
+    Its row of `verdict` receives the residual, its threshold for a column of the `widest` norm, and
+    the worst ratio of violation to allowance within the working set and beyond it.
     """
-    widest = 0.0
-    for j in range(len(everywhere.norms)):
-        widest = larger(widest, everywhere.norms[j])
     for point in range(len(coefs)):
         coef, own, others = coefs[point], correlations[point], products[point]
         strength = strength_at(goal.aims[point], goal.l1_ratio, inside, coef)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .jit import Floats, GivenTable, Indices, Stack, Table, Uint32s, Uint64s, View, entry
-from .lanes import LANES, anywhere, as_lanes, prefetch
+from .lanes import anywhere, as_lanes
+from .vectors import clear
 
 
 class Compressed(NamedTuple):
@@ -62,34 +63,44 @@ def sparse_moments(
 
 
 @entry
-def sparse_correlate(columns: Compressed, vectors: Table, totals: Floats, out: View) -> None:
-    """Set up to WIDTH rows of `out` to the columns' products with the (n, WIDTH) `vectors`."""
+def sparse_correlate(columns: Compressed, vectors: Table, room: Table, out: View) -> None:
+    """Set `out` to the columns' products with up to LANES `vectors`. `room` is (n + 1, LANES)."""
     values, rows, starts = columns
-    lanes, last = as_lanes(vectors), len(rows) - 1
+    lanes, n = as_lanes(room), vectors.shape[1]
+    for i in range(n):
+        lanes[i] = 0.0
+        for lane in range(len(vectors)):
+            room[i, lane] = vectors[lane, i]
     for j in range(len(starts) - 1):
-        low = high = 0.0
+        total = 0.0
         for i in range(starts[j], starts[j + 1]):
-            soon = vectors.strides[0] * np.intp(rows[min(int(np.intp(i)) + 24, last)])
-            prefetch(vectors, soon)
-            prefetch(vectors, soon + 8 * LANES)
-            low += values[i] * lanes[2 * np.intp(rows[i])]
-            high += values[i] * lanes[2 * np.intp(rows[i]) + 1]
-        as_lanes(totals)[0], as_lanes(totals)[1] = low, high
+            total += values[i] * lanes[rows[i]]
+        lanes[n] = total
         for lane in range(len(out)):
-            out[lane, j] = totals[lane]
+            out[lane, j] = room[n, lane]
 
 
 @entry
-def sparse_combine(columns: Compressed, coefs: Table, out: Table) -> None:
-    """Add to the (n, WIDTH) `out` the columns' combinations by the (m, WIDTH) `coefs`."""
+def sparse_combine(
+    columns: Compressed, coefs: Table, shifts: Floats, unit: Floats, room: Table, out: Table
+) -> None:
+    """Set `out` to up to LANES combinations of the columns, each less its shift times `unit`."""
     values, rows, starts = columns
-    steps, lanes = as_lanes(coefs), as_lanes(out)
-    for j in range(len(coefs)):
-        low, high = steps[2 * j], steps[2 * j + 1]
-        if anywhere(low) or anywhere(high):
+    lanes, n = as_lanes(room), len(unit)
+    clear(lanes)
+    for j in range(coefs.shape[1]):
+        for lane in range(len(coefs)):
+            room[n, lane] = coefs[lane, j]
+        step = lanes[n]
+        if anywhere(step):
             for i in range(starts[j], starts[j + 1]):
-                lanes[2 * np.intp(rows[i])] += values[i] * low
-                lanes[2 * np.intp(rows[i]) + 1] += values[i] * high
+                lanes[rows[i]] += values[i] * step
+    for first in range(0, n, 256):  # By pieces that stay in the nearest cache.
+        piece, along = room[first:], unit[first : first + 256]
+        for lane in range(len(out)):
+            row, shift = out[lane][first:], shifts[lane]
+            for i in range(len(along)):
+                row[i] = piece[i, lane] - shift * along[i]
 
 
 @entry

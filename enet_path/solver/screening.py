@@ -85,7 +85,8 @@ class Screen:
         n, p = len(problem.y), len(problem.usable)
         deep = len(alphas) > 2 * WIDTH and alphas[-1] < 0.03 * alphas[0]
         tiny = p * p * (n + 100) * PRODUCT_COST < OVERHEAD
-        few = not self._passes_are_dear and p <= min(2.5 * n, 4000)
+        # Other families read the whole working set at every step, so a small one always pays.
+        few = problem.is_quadratic and not self._passes_are_dear and p <= min(2.5 * n, 4000)
         return self.working.settings.max_features is None and deep and (tiny or few)
 
     def _length(self, remaining: int, complete: bool) -> int:

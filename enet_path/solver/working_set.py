@@ -72,6 +72,7 @@ class WorkingSet(ABC):
         if problem.data.penalty.bounded:
             rising, falling = rising * (limits.upper > 0), falling * (limits.lower < 0)
         self.outside = Outside(scales, rising, falling)
+        self._widest = float(limits.norms.max())
 
     @property
     def is_complete(self) -> bool:
@@ -120,7 +121,7 @@ class WorkingSet(ABC):
     def certify(self, goal: Goal, coefs: Floats, correlations: Floats, products: Floats) -> Floats:
         """Return the rows of the kernel's verdict."""
         verdict = np.empty((len(coefs), 4))
-        limits = self.limits, self.problem.limits, self.outside
+        limits = self.limits, self.problem.limits, self.outside, self._widest
 
         def judge(rows: slice) -> None:
             own = Goal(goal.aims[rows], goal.l1_ratio)
