@@ -7,7 +7,7 @@ ourselves avoids that, and makes every result independent of the number of threa
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache
@@ -115,7 +115,9 @@ def run(
     ]
     try:
         drain()
-        wait([helper for helper in helpers if not helper.cancel()])
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
     except KeyboardInterrupt as interrupt:
         fail(interrupt)
     if failures:

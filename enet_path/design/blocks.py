@@ -8,7 +8,8 @@ from scipy import sparse
 
 from .. import memory, parallel
 from ..kernels.columns import DENSE, PACKET, SPARSE, Columns
-from ..kernels.passes import Compressed
+from ..kernels.lanes import LANES, aligned
+from ..kernels.passes import Compressed, sparse_gram
 from ..records import Floats, Indices
 from .products import (
     ENTRY_COST,
@@ -131,7 +132,7 @@ class SparseBlock(Block):
         entries = len(packed.values)
         self.read_cost = (entries + 8 * self.size) * ENTRY_COST / 2
         self.sweep_cost = 3 * self.read_cost
-        self.gram_cost = (entries**2 / self.length + self.size**2) * 5 * ENTRY_COST
+        self.gram_cost = self.size * self.read_cost / 2
 
     @classmethod
     def of(cls, table: sparse.csr_array, unit: Floats) -> Self:
@@ -168,11 +169,16 @@ class SparseBlock(Block):
         return correlate_sparse(self.packed, vectors) - (vectors @ self.unit)[:, None] * self.means
 
     def fill_gram(self, start: int, gram: Floats) -> None:
-        new = (self._table[start:] @ self._table.T).toarray()
+        new = gram[start:]
+
+        def fill(rows: slice) -> None:
+            sparse_gram(self.packed, start + rows.start, aligned(self.length + 1, LANES), new[rows])
+
+        parallel.run(fill, parallel.shares(len(new), self.gram_cost * len(new) / self.size))
         new -= self.means[start:, None] * self.means
         # Centring cancels, and what is left must not look like negative curvature.
-        new[:, start:][np.diag_indices(len(new))] += 1e-14 * self.means[start:] ** 2
-        gram[start:] = new
+        diagonal = np.arange(start, self.size)
+        gram[diagonal, diagonal] += 1e-14 * self.means[start:] ** 2
         gram[:start, start:] = new[:, :start].T
 
     def states(self, residuals: Floats) -> Floats:

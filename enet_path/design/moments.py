@@ -15,7 +15,7 @@ def tile_moments(tile: np.ndarray, side: Floats) -> Floats:
 
     `side` holds F sets of weights, and then F probes.
     """
-    weights, probes = np.split(np.array(side, order="C"), 2)
+    weights, probes = np.array(side, order="C").reshape(2, -1, side.shape[1])
     moments = np.empty((4, len(weights), tile.shape[1]))
     moments[3] = totals = weights.sum(axis=1, keepdims=True)
     weights /= np.maximum(totals, 1e-300)

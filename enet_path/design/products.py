@@ -1,6 +1,7 @@
 """Matrix products, split between threads when they are large."""
 
-from itertools import combinations_with_replacement, pairwise
+from bisect import bisect
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -25,12 +26,12 @@ def thin_product(thin: Floats, wide: Floats, out: Floats) -> Floats:
     if wide.strides[1] == 8 and count >= HEIGHT:
         skinny_product(thin, wide, sums, out)
         return out
-    padded = aligned(depth, -(-count // WIDTH) * WIDTH)
-    padded[:, :count], padded[:, count:] = thin.T, 0.0
+    lanes = aligned(depth, -(-count // WIDTH) * WIDTH)
+    lanes[:, :count], lanes[:, count:] = thin.T, 0.0
     if count >= WIDTH:
-        skinny_product(wide.T, padded[:, :count], sums, out.T)
+        skinny_product(wide.T, lanes[:, :count], sums, out.T)
     else:
-        skinny_product(wide.T, padded, sums, (whole := np.empty((WIDTH, width))).T)
+        skinny_product(wide.T, lanes, sums, (whole := np.empty((WIDTH, width))).T)
         out[:] = whole[:count]
     return out
 
@@ -81,22 +82,28 @@ def _groups(count: int) -> list[slice]:
     return [slice(top, top + LANES) for top in range(0, count, LANES)]
 
 
+def sparse_shares(columns: Compressed) -> list[slice]:
+    """Cut the columns into two runs of equal work, if that is worth a thread."""
+    starts, size = columns.starts, len(columns.starts) - 1
+    if (int(starts[-1]) + 8 * size) * ENTRY_COST < parallel.WORTHWHILE or parallel.is_worker():
+        return [slice(0, size)]
+    middle = bisect(range(size), (int(starts[-1]) + 8 * size) / 2, key=lambda j: starts[j] + 8 * j)
+    return [slice(0, middle), slice(middle, size)]
+
+
 def correlate_sparse(columns: Compressed, vectors: Floats) -> Floats:
     """Return `vectors @ Z` for sparse columns Z."""
-    starts, groups, n = columns.starts, _groups(len(vectors)), vectors.shape[1]
-    result, spans = np.empty((len(vectors), len(starts) - 1)), [(0, len(starts) - 1)]
-    seconds = (int(starts[-1]) + 4 * (len(starts) + n)) * ENTRY_COST
-    if len(groups) == 1 and seconds > parallel.WORTHWHILE and not parallel.is_worker():
-        work = starts + np.arange(0, 8 * len(starts), 8, dtype=starts.dtype)  # A column counts 8.
-        spans = list(pairwise([0, int(work.searchsorted(work[-1] // 2)), len(starts) - 1]))
+    groups, n, size = _groups(len(vectors)), vectors.shape[1], len(columns.starts) - 1
+    result = np.empty((len(vectors), size))
 
-    def fill(task: tuple[slice, tuple[int, int]]) -> None:
-        group, (first, end) = task
-        some, own = columns._replace(starts=starts[first : end + 1]), vectors[group]
-        room = aligned(n + 1, LANES)
-        sparse_correlate(some, np.ascontiguousarray(own), room, result[group, first:end])
+    def fill(task: tuple[slice, slice]) -> None:
+        group, part = task
+        own = np.ascontiguousarray(vectors[group])
+        sparse_correlate(columns.take(part), own, aligned(n + 1, LANES), result[group, part])
 
-    parallel.run(fill, [(group, span) for group in groups for span in spans], _threads(seconds))
+    parts = sparse_shares(columns) if len(groups) % 2 else [slice(0, size)]
+    seconds = (len(columns.values) + 4 * (size + n)) * ENTRY_COST
+    parallel.run(fill, [(group, part) for group in groups for part in parts], _threads(seconds))
     return result
 
 

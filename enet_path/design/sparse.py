@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from .. import parallel
 from ..kernels.passes import Compressed, sparse_moments
 from ..records import Floats, Indices
 from .matrix import Matrix, Moments, Product
-from .products import combine_sparse, correlate_sparse
+from .products import combine_sparse, correlate_sparse, sparse_shares
 
 
 def compressed(columns: sparse.csr_array) -> Compressed:
@@ -33,8 +34,14 @@ class SparseMatrix(Matrix):
 
     def moments(self, weights: Floats, probes: Floats) -> Moments:
         moments = np.empty((len(weights), 3, self.shape[1]))
-        for weight, probe, out in zip(weights, probes, moments, strict=True):
-            sparse_moments(self._columns, weight, probe, int(np.count_nonzero(weight)), out)
+
+        def fill(task: tuple[int, slice]) -> None:
+            k, part = task
+            some, count = self._columns.take(part), int(np.count_nonzero(weights[k]))
+            sparse_moments(some, weights[k], probes[k], count, moments[k, :, part])
+
+        halves = sparse_shares(self._columns)
+        parallel.run(fill, [(k, half) for k in range(len(weights)) for half in halves])
         return Moments(*moments.swapaxes(0, 1))
 
     def correlate(self, vectors: Floats) -> Floats:

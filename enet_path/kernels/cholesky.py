@@ -8,7 +8,7 @@ import math
 
 from .blas import LEFT, LOWER, PLAIN, potrf, trsm
 from .coordinate import Limits, is_free
-from .jit import Floats, Indices, Table, inlined, kernel
+from .jit import Floats, Indices, Table, inlined, kernel, unsigned
 from .triangle import forward
 from .vectors import copy, dot
 from .workspace import BLOCK, FACTORED, MEMBERS, Factor
@@ -83,7 +83,7 @@ def factor_afresh(factor: Factor, gram: Table, limits: Limits, l2: float) -> Non
         j = members[i]
         row, source, later = matrix[i][i:size], gram[j], members[i:size]
         for k in range(len(row)):
-            row[k] = source[later[k]]
+            row[k] = source[unsigned(later[k])]
         factor.shifts[j] = shift(gram, limits, l2, j)
         row[0] += factor.shifts[j]
     potrf((LOWER, size, matrix, matrix.shape[1], factor.status))
@@ -98,8 +98,8 @@ def factor_more(factor: Factor, gram: Table, limits: Limits, l2: float) -> None:
     count = min(factor.counts[MEMBERS] - size, BLOCK)
     for new in range(count):
         row, source = spare[new], gram[members[size + new]]
-        for i in range(size + count):
-            row[i] = source[members[i]]
+        for i in range(size):
+            row[i] = source[unsigned(members[i])]
     if count < 12 or size < 300:
         forward(matrix, size, spare[:count])
     else:
@@ -109,12 +109,13 @@ def factor_more(factor: Factor, gram: Table, limits: Limits, l2: float) -> None:
         j, row = members[size + new], spare[new]
         for earlier in range(new):
             end, other = size + earlier, spare[earlier]
-            row[end] = (row[end] - dot(row[:end], other)) / other[end]
+            row[end] = (gram[j, members[end]] - dot(row[:end], other)) / other[end]
         unexplained = gram[j, j] - dot(row[: size + new], row)
         # Only rounding in the Gram matrix can make `unexplained` negative.
         factor.shifts[j] = max(shift(gram, limits, l2, j), -4 * unexplained)
         row[size + new] = math.sqrt(unexplained + factor.shifts[j])
     for i in range(size + count):
+        ends = matrix[i][size:]
         for new in range(count):
-            matrix[i, size + new] = spare[new, i]
+            ends[new] = spare[new, i]
     factor.counts[FACTORED] = size + count

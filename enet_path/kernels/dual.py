@@ -39,9 +39,10 @@ def update_outer(
             count = 0
             for j in work.order[first : min(first + BLOCK, changes)]:
                 if sign * (wanted[j] - factor.shifts[j]) > 0:
-                    clear(spare[count])
-                    add(columns, j, math.sqrt(abs(wanted[j] - factor.shifts[j])), spare[count])
-                    centre(columns, spare[count])
+                    column = spare[count][: len(work.image)]
+                    clear(column)
+                    add(columns, j, math.sqrt(abs(wanted[j] - factor.shifts[j])), column)
+                    centre(columns, column)
                     factor.shifts[j] = wanted[j]
                     count += 1
             syrk((LOWER, PLAIN, n, count, sign, spare, spare.shape[1], 1.0, outer, n))
@@ -54,9 +55,9 @@ def _factorise(factor: Factor, l2: float) -> float:
     n = len(factor.outer)
     while True:
         for i in range(n):
-            copy(factor.outer[i][i:], factor.matrix[i][i:])
+            copy(factor.outer[i][i:], factor.matrix[i][i:n])
             factor.matrix[i, i] += l2
-        potrf((LOWER, n, factor.matrix, n, factor.status))
+        potrf((LOWER, n, factor.matrix, len(factor.matrix), factor.status))
         if factor.status[0] == 0 or not math.isfinite(l2):
             return l2
         l2 *= 100
@@ -66,14 +67,15 @@ def _factorise(factor: Factor, l2: float) -> float:
 def dual_step(factor: Factor, columns: Columns, l2: float, work: Scratch) -> None:
     """Set the Newton step and its image."""
     weights, members = factor.shifts, factor.members[: factor.counts[MEMBERS]]
-    direction, solved, n = work.direction, factor.spare[0], len(factor.outer)
+    direction, solved, n = work.direction, factor.spare[0][: len(work.image)], len(factor.outer)
     l2 = _factorise(factor, l2)
     for j in range(len(direction)):
         direction[j] = weights[j] * work.pulls[j]
     combine(columns, members, direction, solved)
     centre(columns, solved)
     forward(factor.matrix, n, factor.spare[:1])
-    backward(factor.matrix, n, solved)
+    backward(factor.matrix, n, factor.spare[0])
+    clear(solved[n:])
     products(columns, members, solved, work.keys)
     for j in members:
         direction[j] = weights[j] * (work.pulls[j] - work.keys[j]) / l2

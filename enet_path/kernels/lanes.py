@@ -122,6 +122,19 @@ def anywhere(typing_context: Any, value: Any) -> Any:
     return types.boolean(value), generate
 
 
+@_primitive
+def total(typing_context: Any, value: Any) -> Any:
+    """Return the sum of the lanes."""
+
+    def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
+        double = ir.DoubleType()
+        prototype, name = ir.FunctionType(double, [double, _VECTOR]), "llvm.vector.reduce.fadd.v8f64"
+        reduce = cgutils.get_or_insert_function(to.module, prototype, name)
+        return to.call(reduce, [double(-0.0), values[0]], fastmath=_FAST)
+
+    return types.float64(_TYPE), generate
+
+
 def _by_bits(sign: str) -> Callable[..., Any]:
     """Choose between two numbers that are not negative, with NaN as the largest.
 
@@ -173,6 +186,11 @@ def prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
         to.call(cgutils.get_or_insert_function(to.module, prototype, "llvm.prefetch.p0"), arguments)
 
     return types.none(array, types.intp), generate
+
+
+def padded(side: int) -> int:
+    """Return a length of whole lanes. It is odd in lanes, or rows would compete for the cache."""
+    return -(-side // LANES) * LANES | LANES
 
 
 def aligned(*shape: int) -> np.ndarray:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import Floats, GivenTable, Indices, Stack, Table, Uint32s, Uint64s, View, entry
-from .lanes import anywhere, as_lanes
+from .columns import PACKET
+from .jit import Floats, GivenTable, Indices, Stack, Table, Uint32s, Uint64s, View, entry, inlined, unsigned
+from .lanes import LANES, Number, Vector, anywhere, as_lanes
 from .vectors import clear
 
 
@@ -15,6 +16,10 @@ class Compressed(NamedTuple):
     values: Floats
     rows: Uint32s
     starts: Uint64s
+
+    def take(self, part: slice) -> "Compressed":
+        """Return a run of the columns, sharing their memory."""
+        return Compressed(self.values, self.rows, self.starts[part.start : part.stop + 1])
 
 
 @entry
@@ -41,7 +46,7 @@ def dense_moments(
 
 @entry
 def sparse_moments(
-    columns: Compressed, weights: Floats, probe: Floats, count: int, out: Table
+    columns: Compressed, weights: Floats, probe: Floats, count: int, out: View
 ) -> None:
     """Set each column's mean, variance and probe. `count` rows have weight, which sums to one."""
     values, rows, starts = columns
@@ -62,20 +67,49 @@ def sparse_moments(
         out[0, j], out[1, j], out[2, j] = mean + error, square - error * error, probed
 
 
+@inlined
+def _gathered(columns: Compressed, j: int, lanes: Vector) -> Number:
+    """Return column j's products. Whole packets save mispredicting where short columns end."""
+    values, rows, starts = columns
+    i, end, total = np.intp(starts[j]), np.intp(starts[j + 1]), 0.0
+    while i < end:
+        packet = 0.0
+        for k in range(PACKET):
+            at = unsigned(min(i + k, end - 1))
+            packet += values[at] * (i + k < end) * lanes[rows[at]]
+        i, total = i + PACKET, total + packet
+    return total
+
+
+@entry
+def sparse_gram(columns: Compressed, first: int, room: Table, out: View) -> None:
+    """Set each row of `out` to all the columns' products with one of those from `first` on."""
+    values, rows, starts = columns
+    lanes, n = as_lanes(room), len(room) - 1
+    clear(lanes)
+    for top in range(0, len(out), LANES):
+        count = min(LANES, len(out) - top)
+        for lane in range(count):
+            for i in range(starts[first + top + lane], starts[first + top + lane + 1]):
+                room[rows[i], lane] += values[i]
+        for j in range(len(starts) - 1):
+            lanes[n] = _gathered(columns, j, lanes)
+            for lane in range(count):
+                out[top + lane, j] = room[n, lane]
+        for i in range(starts[first + top], starts[first + top + count]):
+            lanes[rows[i]] = 0.0
+
+
 @entry
 def sparse_correlate(columns: Compressed, vectors: Table, room: Table, out: View) -> None:
     """Set `out` to the columns' products with up to LANES `vectors`. `room` is (n + 1, LANES)."""
-    values, rows, starts = columns
     lanes, n = as_lanes(room), vectors.shape[1]
     for i in range(n):
         lanes[i] = 0.0
         for lane in range(len(vectors)):
             room[i, lane] = vectors[lane, i]
-    for j in range(len(starts) - 1):
-        total = 0.0
-        for i in range(starts[j], starts[j + 1]):
-            total += values[i] * lanes[rows[i]]
-        lanes[n] = total
+    for j in range(len(columns.starts) - 1):
+        lanes[n] = _gathered(columns, j, lanes)
         for lane in range(len(out)):
             out[lane, j] = room[n, lane]
 

@@ -75,7 +75,7 @@ def solve_members(
     for turn in range(20):
         copy(residual, solved)
         forward(factor.matrix, size, spare[1:2])
-        backward(factor.matrix, size, solved)
+        backward(factor.matrix, size, spare[1])
         gain = dot(residual, solved)
         for i in range(size):
             step[i] = solved[i] + gain / before * step[i]

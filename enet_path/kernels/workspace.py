@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .jit import Floats, Indices, Int32s, Table
-from .lanes import aligned
+from .lanes import aligned, padded
 
 BLOCK = 48  # Columns join and leave a factor this many at a time.
 
@@ -27,8 +27,8 @@ class Factor(NamedTuple):
     def sized(cls, side: int, length: int, n_columns: int, dual: bool = False) -> "Factor":
         """Allocate an empty factor."""
         return cls(
-            aligned(side, side),
-            aligned(BLOCK + 1, length),
+            aligned(padded(side), padded(side)),
+            aligned(BLOCK + 1, padded(length)),
             np.zeros((side, side) if dual else (0, 0)),
             np.empty(n_columns, np.intp),
             np.zeros(n_columns),

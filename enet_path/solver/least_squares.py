@@ -98,7 +98,7 @@ class LeastSquares:
         halve = long and self.rounds < 5 and block.size < BIG
         solve = self.newton.solve_in_halves if halve else self.newton.solve
         rounds = solve(columns, limits, goal, coefs, known, max_rounds, effort, self.progress)
-        self.rounds = float(rounds.mean())
+        self.rounds = sum(rounds.tolist()) / len(rounds)
         self.point_cost = self.rounds * per_round
         self.dual_stalled |= form is Form.DUAL and bool(rounds[-1] >= max_rounds)
         return rounds

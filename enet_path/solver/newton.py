@@ -9,7 +9,7 @@ from ..design.blocks import Block, GramBlock
 from ..kernels.columns import GRAM, Columns
 from ..kernels.coordinate import TOL, Goal, Limits
 from ..kernels.descent import descend
-from ..kernels.lanes import aligned
+from ..kernels.lanes import aligned, padded
 from ..kernels.workspace import FACTORED, Factor, Scratch
 from ..progress import Progress
 from ..records import Floats, Indices
@@ -25,7 +25,7 @@ class Newton:
 
     def __init__(self) -> None:
         self.factor = _NONE
-        self.gram, self.gram_size = _NONE.matrix, 0
+        self.gram, self.gram_size = _NONE.outer, 0
 
     def primal(self, block: Block | GramBlock) -> Columns:
         """Get ready to factor the free columns' Gram matrix."""
@@ -39,7 +39,7 @@ class Newton:
             block.fill_gram(self.gram_size, self.gram[:m, :m])
         self.gram_size = m
         if self.factor is _NONE or len(self.factor.outer):
-            self.factor = _fresh(m)
+            self.factor = Factor.sized(min(m, 128), min(m, 128), m)
         self.factor = _for_columns(self.factor, m)
         return Columns(GRAM, self.gram.diagonal()[:m].copy(), self.gram)
 
@@ -112,23 +112,14 @@ class Newton:
             self.factor = old._replace(matrix=matrix, spare=aligned(len(old.spare), len(matrix)))
 
 
-def _fresh(n_columns: int) -> Factor:
-    side = _padded(min(n_columns, 128))
-    return Factor.sized(side, side, n_columns)
-
-
 def _copied(factor: Factor) -> Factor:
     matrix, used = aligned(*factor.matrix.shape), factor.counts[FACTORED]
     matrix[:used, :used] = factor.matrix[:used, :used]
     return Factor(matrix, aligned(*factor.spare.shape), *map(np.copy, factor[2:]))
 
 
-def _padded(side: int) -> int:
-    return (side + 7) // 8 * 8 | 8  # Rows a power of two apart would compete for the cache.
-
-
 def _enlarged(square: Floats, used: int, side: int) -> Floats:
-    larger = aligned(_padded(side), _padded(side))
+    larger = aligned(padded(side), padded(side))
     larger[:used, :used] = square[:used, :used]
     return larger
 

@@ -143,7 +143,7 @@ def _twins(problem: Problem) -> Twins | None:
 
     def sketch(some: Indices) -> Floats:
         length = len(columns) if problem.summary else len(problem.y)
-        vectors = np.random.default_rng(0).standard_normal((3, length)) / length**0.5
+        vectors = (np.random.default_rng(0).random((3, length)) - 0.5) * (12 / length) ** 0.5
         if problem.summary:
             return (
                 vectors

@@ -58,12 +58,13 @@ def find_twins(
     all columns. For the rest, `sketch` gives the products with a few random unit vectors.
     """
     sizes = np.abs(hints[columns]) / norms[columns]
-    order = sizes.argsort()
-    ranked = sizes[order]
+    ranked = np.sort(sizes)
     tied = (ranked[1:] - ranked[:-1] <= CLOSE).nonzero()[0]
     if not len(tied):
         return None
-    columns = columns[np.union1d(order[tied], order[tied + 1])]
+    order, suspected = sizes.argsort(), np.zeros(len(sizes), bool)
+    suspected[order[tied]] = suspected[order[tied + 1]] = True
+    columns = columns[suspected]
     products = np.vstack([sketch(columns), hints[columns]]) / norms[columns]
     signs = np.where(products[0] < 0, -1.0, 1.0)
     keys = np.vstack([products * signs, np.log(norms[columns]), np.log(factors[columns])])

@@ -127,7 +127,7 @@ class WorkingSet(ABC):
             own = Goal(goal.aims[rows], goal.l1_ratio)
             certify(own, *limits, coefs[rows], correlations[rows], products[rows], verdict[rows])
 
-        parallel.run(judge, parallel.shares(len(coefs), coefs.size * 1e-9 + products.size * 2e-10))
+        parallel.run(judge, parallel.shares(len(coefs), coefs.size * 1e-9 + products.size * 4e-10))
         return verdict.T
 
     @abstractmethod
