@@ -11,7 +11,7 @@ from .. import parallel
 from ..records import Floats, Indices
 from .matrix import Matrix, Moments, Product
 from .moments import Scatter, merge_moments, merge_scatters, scatter, tile_moments
-from .products import product, thin_product
+from .products import doubles, product, thin_product
 
 Part = TypeVar("Part")
 Work = Callable[[np.ndarray, Floats], Part]
@@ -22,15 +22,8 @@ RUN = 1024  # The least entries read in a row, along the direction in which X is
 TASKS = 8  # The least tasks in a large pass. It is fixed, so that sums have one order.
 
 
-def _doubles(tile: np.ndarray) -> Floats:
-    """Return a tile in a form that BLAS can read, as a view if possible."""
-    if tile.dtype == np.float64 and 8 in tile.strides and min(tile.strides) > 0:
-        return tile
-    return tile.astype(np.float64)
-
-
 def _correlate(tile: np.ndarray, vectors: Floats) -> Floats:
-    return thin_product(vectors, _doubles(tile), np.empty((len(vectors), tile.shape[1])))
+    return thin_product(vectors, doubles(tile), np.empty((len(vectors), tile.shape[1])))
 
 
 def _take_rows(tile: np.ndarray, rows: Indices) -> np.ndarray:
@@ -63,7 +56,7 @@ def _multiply(products: Sequence[Product], tile: np.ndarray, side: Floats) -> li
         else:
             block = _take_rows(tile, inside)
             block = block if len(columns) == tile.shape[1] else _take_rows(block.T, columns).T
-        pieces.append(coefs @ _doubles(block).T)
+        pieces.append(coefs @ doubles(block).T)
     return [pieces]
 
 
@@ -111,8 +104,10 @@ class DenseMatrix(Matrix):
 
     def scatters(self, y: Floats, weights: Floats, cells: Indices) -> dict[int, Scatter]:
         """Return the scatter of [X, y] within each cell of a partition of the rows."""
-        p = self.shape[1]
-        height = max(TILE // p, min(4 * p, 2048), p // 2) * (int(cells.max()) + 1)
+        (n, p), count = self.shape, int(cells.max()) + 1
+        height = max(TILE // p, min(4 * p, 2048), p // 2) * count
+        if count == 1:  # No rows are copied, so a tile can be tall.
+            height = max(4 * height, n // TASKS)
         return self.by_rows(_scatters, _merge_cells, np.array([y, weights, cells]), height)
 
     def by_tiles(self, work: Work[Floats], merge: Merge[Floats], side: Floats) -> Floats:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import parallel
+from ..kernels.lanes import aligned
 from ..kernels.passes import dense_moments
+from ..kernels.squares import RUN, add_products, room_shape, symmetrise
 from ..records import Floats
-from .products import self_product
+from .products import PRODUCT_COST, doubles
 
 
 def tile_moments(tile: np.ndarray, side: Floats) -> Floats:
@@ -67,17 +69,17 @@ def scatter(rows: np.ndarray, y: Floats, weights: Floats) -> Scatter:
     heaviest = weights.argmax()
     origin = np.zeros(p + 2)
     origin[:p], origin[p] = rows[heaviest], y[heaviest]
-    shifted = np.empty((n, p + 2), order="C" if rows.strides[0] > rows.strides[1] else "F")
-    shifted[:, p], shifted[:, p + 1] = y - origin[p], 1.0
+    y, roots = np.array(y), np.sqrt(weights)
+    alone = parallel.is_worker() or n * p * p / 2 * PRODUCT_COST < 4 * parallel.WORTHWHILE
+    halves = parallel.split(n, 1 if alone else 2)
+    triangles = np.zeros((len(halves), p + 2, p + 2))
 
-    def shift(part: slice) -> None:
-        np.subtract(rows[:, part], origin[part], out=shifted[:, part])
+    def add(k: int) -> None:
+        for top in range(halves[k].start, halves[k].stop, 8 * RUN):
+            part = slice(top, min(top + 8 * RUN, halves[k].stop))
+            some = doubles(rows[part])
+            add_products(some, y[part], roots[part], origin, aligned(*room_shape(some)), triangles[k])
 
-    parallel.run(shift, parallel.shares(p, n * p * 5e-10))
-    products = np.empty((p + 2, p + 2))
-    if weights.min() < weights[heaviest]:
-        shifted *= np.sqrt(weights)[:, None]
-        return Scatter(origin, self_product(shifted.T, products))
-    self_product(shifted.T, products)
-    products *= weights[heaviest]
-    return Scatter(origin, products)
+    parallel.run(add, range(len(halves)))
+    symmetrise(triangles)
+    return Scatter(origin, triangles[0])

@@ -17,6 +17,12 @@ ENTRY_COST = 8e-10
 DEPTH = 2048  # So long a piece of a thin matrix stays in cache.
 
 
+def doubles(tile: np.ndarray) -> Floats:
+    """Return a tile in a form that BLAS and the kernels can read, as a view if possible."""
+    plain = tile.dtype == np.float64 and tile.flags.aligned and min(tile.strides) > 0
+    return tile if plain and 8 in tile.strides else tile.astype(np.float64)
+
+
 def thin_product(thin: Floats, wide: Floats, out: Floats) -> Floats:
     """Set `out` to `thin @ wide` on this thread, by the kernel if there are only a few rows."""
     (count, depth), width = thin.shape, wide.shape[1]

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import get_cython_function_address, intrinsic
 
 LOWER = LEFT = np.uint8(ord("L"))
-PLAIN = np.uint8(ord("N"))
+PLAIN, TRANSPOSED = np.uint8(ord("N")), np.uint8(ord("T"))
 
 
 def _bind(module: str, name: str) -> Any:

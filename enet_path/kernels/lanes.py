@@ -175,6 +175,12 @@ def as_lanes(typing_context: Any, array: Any) -> Any:
 
 
 @_primitive
+def contiguous(typing_context: Any, vector: Any) -> Any:
+    """Vouch that a strided vector is contiguous, so that loops over it vectorise."""
+    return vector.copy(layout="C")(vector), lambda context, to, _, values: values[0]
+
+
+@_primitive
 def prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
     """Ask for the memory `offset` bytes into an array. It does no harm past the array's end."""
 

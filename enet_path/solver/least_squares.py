@@ -15,7 +15,6 @@ from ..records import Floats, Indices
 from . import sweeps
 from .newton import Newton
 
-BIG=1600
 SLICE = 0.1  # Seconds that a kernel may run before Python can see Ctrl-C.
 LARGEST_DUAL = 4000  # Its factorisation cannot be interrupted.
 READ_COST = 1.5e-10  # Rough seconds to read an entry of a Gram matrix or factor.
@@ -95,7 +94,7 @@ class LeastSquares:
         max_rounds = min(max_rounds, 100 + 2 * block.size)
         long = chained and points > 11 and points * per_round > 8e-4 and not parallel.is_worker()
         # Strides gain nothing where the support churns, or two factors would crowd the cache.
-        halve = long and self.rounds < 5 and block.size < BIG
+        halve = long and self.rounds < 5 and block.size < 1600
         solve = self.newton.solve_in_halves if halve else self.newton.solve
         rounds = solve(columns, limits, goal, coefs, known, max_rounds, effort, self.progress)
         self.rounds = sum(rounds.tolist()) / len(rounds)

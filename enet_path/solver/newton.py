@@ -14,9 +14,8 @@ from ..kernels.workspace import FACTORED, Factor, Scratch
 from ..progress import Progress
 from ..records import Floats, Indices
 
-STRIDE = 8  # Points that the second thread covers in one step, on the way to its own.
+STRIDE = 4  # Points that the second thread covers in one step, on the way to its own.
 ROUGH = 0.1  # Its tolerance on the way.
-SPLIT = .87
 _NONE = Factor.sized(0, 0, 0)
 
 
@@ -86,7 +85,7 @@ class Newton:
     ) -> Indices:
         """Solve a long chain on two threads, the second striding ahead to the last points."""
         # The later points of a whole path cost far more than the earlier ones.
-        middle = int(len(coefs) * (SPLIT if len(coefs) > 50 else 0.7))
+        middle = int(len(coefs) * (0.87 if len(coefs) > 50 else 0.7))
         strides = np.arange(middle, 2 + STRIDE // 2, -STRIDE)[::-1]
         rows = np.concatenate([[0, 1], strides, np.arange(middle + 1, len(coefs))])
         ahead, later, aims = Newton(), coefs[rows], goal.aims[rows]
