@@ -1,5 +1,6 @@
 """Blocks: the working set's columns, centred, scaled, and weighted by the roots of the weights."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Protocol, Self
 
@@ -12,6 +13,7 @@ from ..kernels.lanes import LANES, aligned
 from ..kernels.passes import Compressed, sparse_gram
 from ..records import Floats, Indices
 from .products import (
+    DEPTH,
     ENTRY_COST,
     PRODUCT_COST,
     combine_sparse,
@@ -35,6 +37,11 @@ class Block(Protocol):
     @property
     def columns(self) -> Columns:
         """The columns as the kernels read them."""
+
+    @property
+    def bands(self) -> "Sequence[tuple[slice, Block]]":
+        """Runs of rows that can be worked on in cache, and the blocks that they make."""
+        return [(slice(None), self)]
 
     def times(self, coefs: Floats) -> Floats:
         """Return `coefs @ Zᵀ`."""
@@ -76,6 +83,13 @@ class DenseBlock(Block):
     def columns(self) -> Columns:
         return Columns(DENSE, np.vecdot(self.table, self.table), self.table)
 
+    @property
+    def bands(self) -> Sequence[tuple[slice, Block]]:
+        if self.length < max(2 * DEPTH, self.size):
+            return super().bands
+        runs = parallel.split(self.length, 2 * (self.length // (2 * DEPTH)))
+        return [(rows, DenseBlock(self.table[:, rows])) for rows in runs]
+
     def times(self, coefs: Floats) -> Floats:
         return product(coefs, self.table)
 
@@ -112,7 +126,7 @@ class DenseBlock(Block):
             means[part] = table[part] @ unit
             table[part] -= means[part, None] * unit
 
-        parallel.run(fill, parallel.split(self.size, table.size / 2**17))
+        parallel.run(fill, parallel.split(self.size, table.size / 2**16))
         return type(self)(table), means
 
     def outer(self, weights: Floats) -> Floats:

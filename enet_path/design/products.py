@@ -46,9 +46,10 @@ def product(left: Floats, right: Floats) -> Floats:
     """Return `left @ right`."""
     result = np.empty((len(left), right.shape[1]))
     seconds = right.size * (len(left) + 8) * PRODUCT_COST
-    if seconds < parallel.WORTHWHILE:
+    deep = len(right) > max(2 * DEPTH, 4 * right.shape[1])
+    if seconds < parallel.WORTHWHILE or (parallel.is_worker() and not deep):
         return thin_product(left, right, result)
-    if len(right) > max(2 * DEPTH, 4 * right.shape[1]):
+    if deep:
         return sum(
             parallel.run(
                 lambda part: thin_product(left[:, part], right[part], np.empty_like(result)),

@@ -121,7 +121,7 @@ def _sample(walk: Walk, alpha: float, near: Points) -> _Sample:
         near, rounds = working.solve(np.array([alpha]), r, near.take([0, 0]))
         if rounds[0] < 30:  # A long solve may have been cut short to change its form.
             break
-    coef, pull = near.coefs[0], working.block.correlate(working.assess(near).residuals)[0]
+    coef, pull = near.coefs[0], working.assess(near).correlations[0]
     up = np.where(limits.upper > 0, pull, -np.inf)
     down = np.where(limits.lower < 0, -pull, -np.inf)
     slacks = np.where(coef == 0, alpha * r * limits.factors - np.maximum(up, down), np.abs(coef))

@@ -33,7 +33,7 @@ def fit_null(working: WorkingSet) -> Null:
         correlations, loss = np.zeros(len(design.scale)), fit.losses[0]
         if not working.is_complete:
             correlations = working.products(fit.residuals)[0] * design.reciprocals
-        correlations[working.columns] = working.block.correlate(fit.residuals)[0] * ~unpenalised
+        correlations[working.columns] = fit.correlations[0] * ~unpenalised
 
     everywhere, pulls = problem.limits, np.abs(correlations)
     # What is left of a perfect fit is rounding, and must not set the grid.

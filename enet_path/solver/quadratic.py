@@ -52,4 +52,4 @@ class Quadratic(WorkingSet):
         else:
             explained = np.vecdot(points.coefs, self.target + residuals) / 2
             losses = np.maximum(self.null_loss - explained, 0)
-        return Fit(losses, residuals)
+        return Fit(losses, residuals, self.block.correlate(residuals))

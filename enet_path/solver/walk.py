@@ -124,13 +124,12 @@ class Walk:
         working = self.working
         fit = working.assess(points)
         goal = working.goal(points, self.l1_ratio, gains=fit.gains)
-        correlations = working.block.correlate(fit.residuals)
         products = working.products(fit.residuals)
-        verdict = working.certify(goal, points.coefs, correlations, products)
+        verdict = working.certify(goal, points.coefs, fit.correlations, products)
         residuals, thresholds, within, beyond = verdict
         converged = np.maximum(within, beyond) <= 1
         if not self.problem.is_quadratic:
-            converged &= fit.imbalances <= np.maximum(thresholds, 5 * goal.aims[:, NOISE])
+            converged &= abs(fit.imbalances) <= np.maximum(thresholds, 5 * goal.aims[:, NOISE])
         certificate = Certificate(fit.losses, rounds, residuals, thresholds, converged)
         return certificate, beyond > 1, products
 

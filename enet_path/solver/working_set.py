@@ -50,8 +50,10 @@ class Fit(NamedTuple):
 
     losses: Floats
     residuals: Floats
-    imbalances: Any = 0.0  # The size of the gradient in the intercept.
-    gains: Any = 1.0  # By how much the loss magnifies an error in the linear predictor.
+    correlations: Floats  # Their products with the working set.
+    imbalances: Any = 0.0  # The negative gradient in the intercept.
+    gains: Any = 1.0  # By how much the loss magnifies an error in the linear predictor,
+    curvatures: Any = 1.0  # and the same row by row.
 
 
 class WorkingSet(ABC):
@@ -72,7 +74,7 @@ class WorkingSet(ABC):
         if problem.data.penalty.bounded:
             rising, falling = rising * (limits.upper > 0), falling * (limits.lower < 0)
         self.outside = Outside(scales, rising, falling)
-        self._widest = float(limits.norms.max())
+        self.widest = float(limits.norms.max())
 
     @property
     def is_complete(self) -> bool:
@@ -121,7 +123,7 @@ class WorkingSet(ABC):
     def certify(self, goal: Goal, coefs: Floats, correlations: Floats, products: Floats) -> Floats:
         """Return the rows of the kernel's verdict."""
         verdict = np.empty((len(coefs), 4))
-        limits = self.limits, self.problem.limits, self.outside, self._widest
+        limits = self.limits, self.problem.limits, self.outside, self.widest
 
         def judge(rows: slice) -> None:
             own = Goal(goal.aims[rows], goal.l1_ratio)
