@@ -23,12 +23,12 @@ class Derivatives(NamedTuple):
 
 
 class Family(Protocol):
-    """What the solver needs of a family. Weights sum to one."""
+    """What the solver needs of a family. Weights sum to one over all the rows."""
 
     name: str
 
     def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
-        """Evaluate the loss at each row of `linear`."""
+        """Evaluate the loss at each row of `linear`, which it may overwrite."""
 
     def saturated(self, y: Floats, weights: Floats) -> float:
         """Return what the negative log-likelihood adds to the loss."""
@@ -70,13 +70,17 @@ class Binomial(Family):
     def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
         # Through the odds of the wrong label, which keep their precision when they are tiny.
         flip = 1 - 2 * y
-        log_odds = linear * flip
-        capped = np.minimum(log_odds, _LARGEST_EXPONENT)
-        odds = np.exp(capped)
-        loss = np.log1p(odds) @ weights + (log_odds - capped) @ weights
-        right = 1 / (1 + odds)
-        wrong = odds * right
-        return Derivatives(loss, wrong * flip, wrong * right)
+        log_odds = np.multiply(linear, flip, out=linear)
+        beyond = 0.0
+        if (log_odds > _LARGEST_EXPONENT).any():
+            beyond = np.maximum(log_odds - _LARGEST_EXPONENT, 0) @ weights
+            log_odds = np.minimum(log_odds, _LARGEST_EXPONENT)
+        odds = np.exp(log_odds, out=log_odds)
+        spare = np.log1p(odds)
+        loss, total = spare @ weights + beyond, np.add(odds, 1, out=spare)
+        wrong = np.divide(odds, total, out=odds)
+        curvature = np.divide(wrong, total, out=total)
+        return Derivatives(loss, np.multiply(wrong, flip, out=wrong), curvature)
 
     def saturated(self, y: Floats, weights: Floats) -> float:
         return 0.0
@@ -94,11 +98,13 @@ class Poisson(Family):
     name = "poisson"
 
     def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
-        capped = np.minimum(linear, _LARGEST_EXPONENT)
-        mean = np.exp(capped)
-        error = mean - y
-        capped -= np.log(y + (y == 0))
-        return Derivatives(error @ weights - capped @ (weights * y), error, mean)
+        if (linear > _LARGEST_EXPONENT).any():
+            linear = np.minimum(linear, _LARGEST_EXPONENT)
+        mean = np.exp(linear)
+        linear -= np.log(y + (y == 0))
+        log_ratio = linear @ (weights * y)
+        error = np.subtract(mean, y, out=linear)
+        return Derivatives(error @ weights - log_ratio, error, mean)
 
     def saturated(self, y: Floats, weights: Floats) -> float:
         from scipy.special import gammaln, xlogy

@@ -20,9 +20,16 @@ from .products import (
     correlate_sparse,
     product,
     self_product,
+    square,
 )
 
 REMEDY = "stop the path earlier with max_features, or raise l1_ratio"
+
+
+def _guard_diagonal(gram: Floats, start: int, means: Floats) -> None:
+    """Centring after a product cancels, and what is left must not look like negative curvature."""
+    places = np.arange(start, len(means))
+    gram[places, places] += 1e-14 * means[start:] ** 2
 
 
 class Block(Protocol):
@@ -55,13 +62,13 @@ class Block(Protocol):
     def states(self, residuals: Floats) -> Floats:
         """Return the kernels' states for centred residuals."""
 
-    def joined(self, other: Self) -> Self:
-        """Return these columns followed by the other's."""
+    def joined(self, other: Self, most: int) -> Self:
+        """Return these columns followed by the other's. There will never be more than `most`."""
 
     def take(self, places: Indices) -> Self:
         """Return some of the columns."""
 
-    def reweighted(self, roots: Floats, unit: Floats) -> tuple[Self, Floats]:
+    def reweighted(self, roots: Floats, unit: Floats) -> "tuple[Self | GramBlock, Floats]":
         """Multiply the rows by `roots`, and centre on `unit`. Also return the means taken out."""
 
     def outer(self, weights: Floats) -> Floats:
@@ -106,11 +113,11 @@ class DenseBlock(Block):
     def states(self, residuals: Floats) -> Floats:
         return residuals
 
-    def joined(self, other: Self) -> Self:
+    def joined(self, other: Self, most: int) -> Self:
         size, room = self.size + other.size, self._room
         if size > len(room):
             memory.require(16 * size * self.length, f"a working set of {size:,} features", REMEDY)
-            room = np.empty((3 * size // 2, self.length))
+            room = np.empty((min(2 * size, most), self.length))
             room[: self.size] = self.table
         room[self.size : size], self._room = other.table, self.table
         return type(self)(room[:size], room)
@@ -118,7 +125,13 @@ class DenseBlock(Block):
     def take(self, places: Indices) -> Self:
         return type(self)(self.table[places])
 
-    def reweighted(self, roots: Floats, unit: Floats) -> tuple[Self, Floats]:
+    def reweighted(self, roots: Floats, unit: Floats) -> "tuple[Self | GramBlock, Floats]":
+        if self.length > max(2 * DEPTH, 4 * self.size):  # Only its Gram matrix would be used.
+            products = square(self.table.T, unit / roots, roots, np.zeros(self.size + 2))
+            means = products[-2, :-2].copy()
+            gram = products[:-2, :-2] - means[:, None] * means
+            _guard_diagonal(gram, 0, means)
+            return GramBlock(gram), means
         table, means = np.empty_like(self.table), np.empty(self.size)
 
         def fill(part: slice) -> None:
@@ -190,15 +203,13 @@ class SparseBlock(Block):
 
         parallel.run(fill, parallel.shares(len(new), self.gram_cost * len(new) / self.size))
         new -= self.means[start:, None] * self.means
-        # Centring cancels, and what is left must not look like negative curvature.
-        diagonal = np.arange(start, self.size)
-        gram[diagonal, diagonal] += 1e-14 * self.means[start:] ** 2
+        _guard_diagonal(gram, start, self.means)
         gram[:start, start:] = new[:, :start].T
 
     def states(self, residuals: Floats) -> Floats:
         return np.column_stack([residuals, residuals @ self.unit])
 
-    def joined(self, other: Self) -> Self:
+    def joined(self, other: Self, most: int) -> Self:
         later = other.packed._replace(starts=other.packed.starts[1:] + self.packed.starts[-1])
         packed = Compressed._make(np.append(self.packed[i], later[i]) for i in range(3))
         return type(self)(packed, np.append(self.means, other.means), self.unit)

@@ -4,12 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import parallel
-from ..kernels.lanes import aligned
 from ..kernels.passes import dense_moments
-from ..kernels.squares import RUN, add_products, room_shape, symmetrise
 from ..records import Floats
-from .products import PRODUCT_COST, doubles
+from .products import square
 
 
 def tile_moments(tile: np.ndarray, side: Floats) -> Floats:
@@ -65,21 +62,7 @@ def merge_scatters(first: Scatter, second: Scatter) -> Scatter:
 
 def scatter(rows: np.ndarray, y: Floats, weights: Floats) -> Scatter:
     """Return the scatter of some rows, measured from the heaviest of them."""
-    n, p = rows.shape
     heaviest = weights.argmax()
-    origin = np.zeros(p + 2)
-    origin[:p], origin[p] = rows[heaviest], y[heaviest]
-    y, roots = np.array(y), np.sqrt(weights)
-    alone = parallel.is_worker() or n * p * p / 2 * PRODUCT_COST < 4 * parallel.WORTHWHILE
-    halves = parallel.split(n, 1 if alone else 2)
-    triangles = np.zeros((len(halves), p + 2, p + 2))
-
-    def add(k: int) -> None:
-        for top in range(halves[k].start, halves[k].stop, 8 * RUN):
-            part = slice(top, min(top + 8 * RUN, halves[k].stop))
-            some = doubles(rows[part])
-            add_products(some, y[part], roots[part], origin, aligned(*room_shape(some)), triangles[k])
-
-    parallel.run(add, range(len(halves)))
-    symmetrise(triangles)
-    return Scatter(origin, triangles[0])
+    origin = np.zeros(rows.shape[1] + 2)
+    origin[:-2], origin[-2] = rows[heaviest], y[heaviest]
+    return Scatter(origin, square(rows, np.array(y), np.sqrt(weights), origin))

@@ -9,6 +9,7 @@ from .. import parallel
 from ..kernels.lanes import LANES, aligned
 from ..kernels.passes import Compressed, sparse_combine, sparse_correlate
 from ..kernels.skinny import HEIGHT, WIDTH, skinny_product
+from ..kernels.squares import add_products, room_shape, symmetrise
 from ..records import Floats
 
 # Rough seconds for a multiply-add in a matrix product, and for a sparse entry in one of lanes.
@@ -83,6 +84,25 @@ def self_product(table: Floats, out: Floats) -> Floats:
     pairs = combinations_with_replacement(parallel.split(size, max(2, size / 500)), 2)
     parallel.run(fill, sorted(pairs, key=lambda pair: pair[0] == pair[1]))  # Long ones first.
     return out
+
+
+def square(rows: np.ndarray, y: Floats, roots: Floats, origin: Floats) -> Floats:
+    """Return SᵀS for S = diag(roots) ([rows, y, 1] − origin), which is never formed."""
+    n, p = rows.shape
+    alone = parallel.is_worker() or n * p * p / 2 * PRODUCT_COST < 4 * parallel.WORTHWHILE
+    halves = parallel.split(n, 1 if alone else 2)
+    triangles = np.zeros((len(halves), p + 2, p + 2))
+
+    def add(k: int) -> None:
+        for top in range(halves[k].start, halves[k].stop, DEPTH):
+            part = slice(top, min(top + DEPTH, halves[k].stop))
+            some = doubles(rows[part])
+            room = aligned(*room_shape(some))
+            add_products(some, y[part], roots[part], origin, room, triangles[k])
+
+    parallel.run(add, range(len(halves)))
+    symmetrise(triangles)
+    return triangles[0]
 
 
 def _groups(count: int) -> list[slice]:

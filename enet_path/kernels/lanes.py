@@ -128,7 +128,10 @@ def total(typing_context: Any, value: Any) -> Any:
 
     def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
         double = ir.DoubleType()
-        prototype, name = ir.FunctionType(double, [double, _VECTOR]), "llvm.vector.reduce.fadd.v8f64"
+        prototype, name = (
+            ir.FunctionType(double, [double, _VECTOR]),
+            "llvm.vector.reduce.fadd.v8f64",
+        )
         reduce = cgutils.get_or_insert_function(to.module, prototype, name)
         return to.call(reduce, [double(-0.0), values[0]], fastmath=_FAST)
 

@@ -1,7 +1,7 @@
 """From solved coefficients to the sparse rows that users get, in one pass."""
 
 from .coordinate import Limits
-from .jit import Floats, Indices, Int32s, Table, entry
+from .jit import Floats, Indices, Int32s, Table, entry, unsigned
 
 
 @entry
@@ -11,6 +11,7 @@ def publish(
     units: Table,
     order: Indices,
     columns: Indices,
+    room: Floats,
     values: Floats,
     indices: Int32s,
     sums: Table,
@@ -23,23 +24,19 @@ def publish(
     """
     filled = 0
     for point in range(len(coefs)):
-        first, l1, l2, shift = filled, 0.0, 0.0, 0.0
+        row, first, l1, l2, shift = coefs[point], filled, 0.0, 0.0, 0.0
+        for j in range(len(row)):
+            # A coefficient at a bound must equal it exactly, however the scaling rounds.
+            coef, lower, upper = row[j], units[2, j], units[3, j]
+            value = lower if coef <= limits.lower[j] else min(max(coef * units[0, j], lower), upper)
+            room[j] = value = upper if coef >= limits.upper[j] else value
+            l1 += limits.factors[j] * abs(coef)
+            l2 += limits.ridges[j] * coef * coef
+            shift += units[1, j] * value
         for k in range(len(order)):
-            j = order[k]
-            coef = coefs[point, j]
-            if coef != 0:
-                # A coefficient at a bound must equal it exactly, however the scaling rounds.
-                value = min(max(coef * units[0, j], units[2, j]), units[3, j])
-                value = units[2, j] if coef <= limits.lower[j] else value
-                values[filled] = units[3, j] if coef >= limits.upper[j] else value
-                l1 += limits.factors[j] * abs(coef)
-                l2 += limits.ridges[j] * coef * coef
-                shift += units[1, j] * values[filled]
-                indices[filled] = columns[j]
+            j = unsigned(order[k])
+            if row[j] != 0:
+                values[unsigned(filled)], indices[unsigned(filled)] = room[j], columns[j]
                 filled += 1
-        sums[point, 0], sums[point, 1], sums[point, 2], sums[point, 3] = (
-            filled - first,
-            l1,
-            l2,
-            shift,
-        )
+        sums[point, 0], sums[point, 1] = filled - first, l1
+        sums[point, 2], sums[point, 3] = l2, shift

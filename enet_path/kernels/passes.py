@@ -5,7 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from .columns import PACKET
-from .jit import Floats, GivenTable, Indices, Stack, Table, Uint32s, Uint64s, View, entry, inlined, unsigned
+from .jit import (
+    Floats,
+    GivenTable,
+    Indices,
+    Stack,
+    Table,
+    Uint32s,
+    Uint64s,
+    View,
+    entry,
+    inlined,
+    unsigned,
+)
 from .lanes import LANES, Number, Vector, anywhere, as_lanes
 from .vectors import clear
 

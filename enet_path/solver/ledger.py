@@ -79,7 +79,8 @@ class Ledger:
         def fill(i: int) -> None:
             batch, rest = batches[i], (values[ends[i] :], indices[ends[i] :], sums[tops[i] :])
             # The working set has grown from one batch to the next.
-            publish(batch, working.limits, units, order[order < batch.shape[1]], columns, *rest)
+            own = order[order < batch.shape[1]]
+            publish(batch, working.limits, units, own, columns, np.empty(len(own)), *rest)
 
         parallel.run(fill, range(len(batches)), None if size > 50_000 else 1)
         starts = np.zeros(count + 1, np.int32 if size < 2**31 else np.int64)

@@ -55,7 +55,8 @@ class Likelihood(WorkingSet):
     def assess(self, points: Points) -> Fit:
         """Compute the points' fit afresh, band by band, so that each is read once from memory."""
         problem, design = self.problem, self.problem.design
-        residuals, curvatures = np.empty((2, len(points.alphas), len(problem.y)))
+        count, n = len(points.alphas), len(problem.y)
+        residuals, middle = np.empty((count, n)), np.empty(n)
 
         def evaluate(band: tuple[slice, Block]) -> tuple[Floats, ...]:
             rows, block = band
@@ -67,15 +68,15 @@ class Likelihood(WorkingSet):
             loss, gradient, curvature = problem.data.family.derivatives(
                 problem.y[rows], weights, linear
             )
-            gradient *= -design.roots[rows]
-            residuals[:, rows], curvatures[:, rows] = gradient, curvature
-            return loss, block.correlate(gradient), gradient @ design.unit[rows], curvature @ weights
+            own = np.multiply(gradient, -design.roots[rows], out=residuals[:, rows])
+            middle[rows] = curvature[count // 2]
+            return loss, block.correlate(own), own @ design.unit[rows], curvature @ weights
 
         sums, *others = parallel.run(evaluate, self.block.bands)
         for other in others:
             sums = tuple(map(np.add, sums, other))
         losses, correlations, imbalances, totals = sums
-        return Fit(losses, residuals, correlations, imbalances, totals + 1e-200, curvatures)
+        return Fit(losses, residuals, correlations, imbalances, totals + 1e-200, middle)
 
     def level(self, points: Points) -> Floats:
         """Return the size of each point's intercept and of the offset."""

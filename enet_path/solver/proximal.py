@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..design.blocks import Block
+from ..design.blocks import Block, GramBlock
 from ..kernels.coordinate import ALPHA, GAIN, NOISE, TOL, Goal
 from ..records import Floats, Indices
 from .least_squares import LeastSquares
@@ -26,7 +26,7 @@ class _Model(NamedTuple):
 
     roots: Floats  # Relative to the design's own.
     total: float
-    block: Block
+    block: Block | GramBlock
     unit: Floats
     means: Floats
 
@@ -61,11 +61,11 @@ class Proximal:
                     self._kept = model if step <= QUICK else None
                     break
                 going = (~done).nonzero()[0]
-                points, fit = points.take(going), Fit(*(part[going] for part in fit))
+                points, fit = points.take(going), fit.take(going)
                 pending, objectives, excess = pending[going], objectives[going], excess[going]
                 goal = Goal(goal.aims[going], l1_ratio)
             if model is None or model.block.size < working.block.size or slow:
-                model = self._reweight(fit.curvatures[len(pending) // 2])
+                model = self._reweight(fit.curvature)
             guess, taken = self._step(points, fit, goal, excess, model)
             rounds[pending[: len(taken)]] += np.maximum(taken, 1)
             before = excess
@@ -120,7 +120,7 @@ class Proximal:
         ratios = _clip(model.total / fit.gains, 1e-3, 1e3)[:, None]
         pushes = fit.imbalances[:, None] * ratios / model.total**0.5
         aims = goal.aims * _clip(FORCING * excess, 0.3, 3e4)[:, None]
-        aims[:, ALPHA : TOL] = points.alphas[:, None] * ratios
+        aims[:, ALPHA:TOL] = points.alphas[:, None] * ratios
         aims[:, NOISE:] *= ratios / 2
         coefs = points.coefs.copy()
         taken = self.solver.solve(

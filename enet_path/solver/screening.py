@@ -16,6 +16,7 @@ from .working_set import WorkingSet
 
 NEAR = 0.97  # A column joins if it should come this near to entering.
 ROOM = 0.8  # At most this times √p join at once, and one per active feature, as alpha halves.
+SHARE = 0.6  # Of many columns that seem near, only the nearest are ever needed.
 SPAN = 8  # Predictions mean little beyond this ratio of alphas.
 OVERHEAD = 1.5e-3  # Rough seconds that screening adds to a path, however small.
 PASS_COST = 2.5e-10  # And those of a pass, for each entry of X.
@@ -62,22 +63,33 @@ class Screen:
         batch = alphas[: self._length(len(alphas), False)]
         if not self._passes_are_dear:
             batch = batch[: max(np.count_nonzero(batch * SPAN >= batch[0]), 1)]
-        (older, before), (newer, now), last = self.earlier, self.latest, batch[-1]
-        # For the lasso, the products are piecewise linear in alpha.
-        steps = min((newer - last) / (older - newer), 20.0) if older > newer > last else 0.0
-        l1, later = (max(alpha * self.l1_ratio, 1e-100) for alpha in (max(newer, last), last))
-        scores = self.scores = np.empty(len(now))
-        score(working.outside, now, before, steps, l1, later, scores)
+        last = batch[-1]
+        scores = self.scores = self._nearness(last)
         halvings = int(math.log2(min(max(batch[0] / last, 2), 8))) if last else 1
         room = int((ROOM * len(scores) ** 0.5 + np.count_nonzero(coef)) * halvings)
-        near = self.near
+        near, share = self.near, SHARE
         if working.solver.sweeps and working.solver.form is Form.SWEEPS:  # Idle columns are cheap.
-            room, near = 4 * room, near - 0.15
-        scores[self.missed[:room]] = np.inf
+            room, near, share = 4 * room, near - 0.15, 1.0
+        missed = self.missed[:room]
+        scores[missed] = np.inf
         joining = (scores > near).nonzero()[0]
+        room = min(room, int(share * len(joining)) + 20 + len(missed))
         if len(joining) > room:
-            joining = np.sort(joining[np.argpartition(scores[joining], -room)[-room:]])
+            # Each column that enters holds back others, so a shorter look ahead ranks them better.
+            ranks = self._nearness((batch[0] * last) ** 0.5)
+            ranks[missed] = np.inf
+            joining = np.sort(joining[np.argpartition(ranks[joining], -room)[-room:]])
         return batch, joining
+
+    def _nearness(self, alpha: float) -> Floats:
+        """Predict how near each column comes to entering by `alpha`, where 1 is the threshold."""
+        (older, before), (newer, now) = self.earlier, self.latest
+        # For the lasso, the products are piecewise linear in alpha.
+        steps = min((newer - alpha) / (older - newer), 20.0) if older > newer > alpha else 0.0
+        l1, later = (max(each * self.l1_ratio, 1e-100) for each in (max(newer, alpha), alpha))
+        scores = np.empty(len(now))
+        score(self.working.outside, now, before, steps, l1, later, scores)
+        return scores
 
     def _needs_no_screening(self, alphas: Floats) -> bool:
         """Tell whether most columns will be needed anyway, or cost less than finding out which."""
@@ -85,9 +97,11 @@ class Screen:
         n, p = len(problem.y), len(problem.usable)
         deep = len(alphas) > 2 * WIDTH and alphas[-1] < 0.03 * alphas[0]
         tiny = p * p * (n + 100) * PRODUCT_COST < OVERHEAD
-        # Other families read the whole working set at every step, so a small one always pays.
-        few = problem.is_quadratic and not self._passes_are_dear and p <= min(2.5 * n, 4000)
-        return self.working.settings.max_features is None and deep and (tiny or few)
+        few = not self._passes_are_dear and p <= min(2.5 * n, 4000)
+        # Other families read the whole working set at every step, so they start small.
+        early = deep and (tiny or (few and problem.is_quadratic))
+        late = few and len(alphas) >= WIDTH and 2 * len(self.working.columns) > p
+        return self.working.settings.max_features is None and (early or late)
 
     def _length(self, remaining: int, complete: bool) -> int:
         """Return how many alphas make a batch."""
@@ -98,8 +112,8 @@ class Screen:
             length = 2 * WIDTH if self._passes_are_dear else WIDTH
             if self.working.solver.point_cost > matrix.stored * PASS_COST / 4 + 1e-4:
                 length = min(length, self.horizon)  # A wasted point costs more than a spare pass.
-            if self.latest is self.earlier and remaining % length <= 4:
-                length += remaining % length  # The first points are the easiest to add to a batch.
+            if remaining % length <= 4 and (self.latest is self.earlier or remaining < 2 * length):
+                length += remaining % length  # A few more points cost less than another batch.
         longest = matrix.shape[1] if problem.summary else max(matrix.shape)
         return max(2, min(length, 2**24 // longest))
 

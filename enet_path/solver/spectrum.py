@@ -22,7 +22,8 @@ class Spectrum(NamedTuple):
         pulled = target if self.by_rows else block.correlate(target[None])[0] * roots
         solved = (pulled @ self.vectors / (self.values + alphas[:, None])) @ self.vectors.T
         coefs = np.ascontiguousarray(block.correlate(solved)) if self.by_rows else solved
-        coefs *= self.weights if self.by_rows else roots
+        if (self.weights != 1).any():
+            coefs *= self.weights if self.by_rows else roots
         return coefs
 
     def degrees_of_freedom(self, strengths: Floats) -> Floats:

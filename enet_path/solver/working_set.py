@@ -52,8 +52,12 @@ class Fit(NamedTuple):
     residuals: Floats
     correlations: Floats  # Their products with the working set.
     imbalances: Any = 0.0  # The negative gradient in the intercept.
-    gains: Any = 1.0  # By how much the loss magnifies an error in the linear predictor,
-    curvatures: Any = 1.0  # and the same row by row.
+    gains: Any = 1.0  # By how much the loss magnifies an error in the linear predictor.
+    curvature: Any = 1.0  # The same row by row, at the middle point.
+
+    def take(self, rows: Indices) -> "Fit":
+        """Return the fit of some of the points."""
+        return Fit._make([*(part[rows] for part in self[:-1]), self.curvature])
 
 
 class WorkingSet(ABC):
@@ -85,7 +89,8 @@ class WorkingSet(ABC):
         """Add columns that are not yet in the set."""
         if len(columns):
             block = self.problem.design.gather(columns)
-            self.block = self.block.joined(block) if len(self.columns) else block
+            most = len(self.problem.usable)
+            self.block = self.block.joined(block, most) if len(self.columns) else block
             self.columns = np.concatenate([self.columns, columns])
             for multipliers in self.outside:
                 multipliers[columns] = 0
