@@ -11,7 +11,7 @@ from .. import parallel
 from ..records import Floats, Indices
 from .matrix import Matrix, Moments, Product
 from .moments import Scatter, merge_moments, merge_scatters, scatter, tile_moments
-from .products import doubles, product, thin_product
+from .products import doubles, product
 
 Part = TypeVar("Part")
 Work = Callable[[np.ndarray, Floats], Part]
@@ -23,7 +23,7 @@ TASKS = 8  # The least tasks in a large pass. It is fixed, so that sums have one
 
 
 def _correlate(tile: np.ndarray, vectors: Floats) -> Floats:
-    return thin_product(vectors, doubles(tile), np.empty((len(vectors), tile.shape[1])))
+    return product(vectors, doubles(tile))
 
 
 def _take_rows(tile: np.ndarray, rows: Indices) -> np.ndarray:

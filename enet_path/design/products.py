@@ -24,43 +24,33 @@ def doubles(tile: np.ndarray) -> Floats:
     return tile if plain and 8 in tile.strides else tile.astype(np.float64)
 
 
-def thin_product(thin: Floats, wide: Floats, out: Floats) -> Floats:
-    """Set `out` to `thin @ wide` on this thread, by the kernel if there are only a few rows."""
-    (count, depth), width = thin.shape, wide.shape[1]
-    if not (1 < count <= 2 * WIDTH and width > WIDTH and wide.size > 2**15 and wide.flags.aligned):
-        return np.matmul(thin, wide, out=out)
-    sums = np.empty((HEIGHT, WIDTH))
-    if wide.strides[1] == 8 and count >= HEIGHT:
-        skinny_product(thin, wide, sums, out)
-        return out
-    lanes = aligned(depth, -(-count // WIDTH) * WIDTH)
-    lanes[:, :count], lanes[:, count:] = thin.T, 0.0
-    if count >= WIDTH:
-        skinny_product(wide.T, lanes[:, :count], sums, out.T)
-    else:
-        skinny_product(wide.T, lanes, sums, (whole := np.empty((WIDTH, width))).T)
-        out[:] = whole[:count]
-    return out
-
-
 def product(left: Floats, right: Floats) -> Floats:
-    """Return `left @ right`."""
-    result = np.empty((len(left), right.shape[1]))
-    seconds = right.size * (len(left) + 8) * PRODUCT_COST
-    deep = len(right) > max(2 * DEPTH, 4 * right.shape[1])
-    if seconds < parallel.WORTHWHILE or (parallel.is_worker() and not deep):
-        return thin_product(left, right, result)
-    if deep:
-        return sum(
-            parallel.run(
-                lambda part: thin_product(left[:, part], right[part], np.empty_like(result)),
-                parallel.split(len(right), 2 * (len(right) // (2 * DEPTH))),
-            ),
-            np.zeros_like(result),
-        )
-    parts = parallel.shares(right.shape[1], seconds)
-    parallel.run(lambda part: thin_product(left, right[:, part], result[:, part]), parts)
-    return result
+    """Return `left @ right`, by the kernel if `left` has only a few rows."""
+    count, (depth, width) = len(left), right.shape
+    seconds = right.size * (count + 8) * PRODUCT_COST
+    if seconds > parallel.WORTHWHILE and depth > max(2 * DEPTH, 4 * width):
+        pieces = parallel.split(depth, 2 * (depth // (2 * DEPTH)))
+        first, *others = parallel.run(lambda part: product(left[:, part], right[part]), pieces)
+        return sum(others, first)
+    skinny = 1 < count <= 2 * WIDTH < width and right.size > 2**15 and right.flags.aligned
+    by_rows = right.strides[1] == 8 and count >= HEIGHT
+    result = np.empty((max(count, WIDTH) if skinny and not by_rows else count, width))
+    if skinny and not by_rows:
+        lanes = aligned(depth, -(-count // WIDTH) * WIDTH)[:, : len(result)]
+        lanes[:, :count], lanes[:, count:] = left.T, 0.0
+
+    def fill(part: slice) -> None:
+        wide, out = right[:, part], result[:, part]
+        if not skinny:
+            np.matmul(left, wide, out=out)
+        elif by_rows:
+            skinny_product(left, wide, np.empty((HEIGHT, WIDTH)), out)
+        else:
+            skinny_product(wide.T, lanes, np.empty((HEIGHT, WIDTH)), out.T)
+
+    parts = parallel.shares(width, 0 if parallel.is_worker() else seconds)
+    parallel.run(fill, parts if width >= WIDTH * len(parts) else [slice(None)])
+    return result[:count]
 
 
 def self_product(table: Floats, out: Floats) -> Floats:

@@ -67,7 +67,6 @@ def extrapolate(
                 system[i * (KEPT + 1) + k] += dot(step, steps[k * _CHUNK :])
                 system[k * (KEPT + 1) + i] = system[i * (KEPT + 1) + k]
     _shares(system, size, shares)
-    clear(direction)
     for place in range(len(order)):
         j, total = unsigned(order[place]), 0.0
         for i in range(size):

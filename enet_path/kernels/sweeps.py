@@ -12,7 +12,7 @@ from .coordinate import (
     sweep,
     violation,
 )
-from .jit import Indices, Stack, Table, entry, inlined
+from .jit import Indices, Stack, Table, entry, inlined, unsigned
 from .lanes import Vector, anywhere, as_lanes, where
 from .mixing import CYCLE, extrapolate, forget, remember
 from .vectors import axpy, clear
@@ -25,18 +25,20 @@ def _leap(
     columns: Columns,
     limits: Limits,
     strength: Strength,
+    order: Indices,
     direction: Vector,
     image: Vector,
     coef: Vector,
     state: Vector,
 ) -> None:
-    """Go as far along `direction` as lowers the objective, at most all the way.
+    """Move the columns in `order` as far along `direction` as lowers the objective, at most all the way.
 
     The direction is first cut to cross no kink, which makes the objective along it quadratic.
     """
     clear(image)
     fall = curvature = 0.0
-    for j in range(len(coef)):
+    for place in range(len(order)):
+        j = unsigned(order[place])
         old = coef[j]
         new = min(max(old + direction[j], limits.lower[j]), limits.upper[j])
         new = where((new * old < 0) & (strength.l1 * limits.factors[j] > 0), 0.0, new)
@@ -48,7 +50,8 @@ def _leap(
     fall += inner(columns, direction, image, state)
     curvature += inner(columns, direction, image, image)
     length = where(fall > 0, where(fall < curvature, fall / curvature, 1.0), 0.0)
-    axpy(length, direction, coef)
+    for place in range(len(order)):
+        coef[unsigned(order[place])] += length * direction[unsigned(order[place])]
     axpy(-length, image, state)
 
 
@@ -103,14 +106,17 @@ def sweep_together(
     listed, order = lists[: len(coef)], lists[len(coef) :]
     strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
     count, settled = 0, True
+    for j in range(len(coef)):
+        order[count], listed[j] = j, anywhere(coef[j])
+        count += listed[j]
     for taken in range(effort):
         cycle, turn = divmod(taken, CYCLE)
         if turn == 0:
-            strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
-            _leap(columns, limits, strength, direction, image, coef, state)
+            _leap(columns, limits, strength, order[:count], direction, image, coef, state)
         # Few columns join late, so surveys grow rarer.
         if settled or taken < 3 or (turn == 0 and cycle % (1 + int(cycle**0.5) // 2) == 0):
-            old = 0 if taken == CYCLE else count  # The first cycle lists many in passing.
+            strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
+            old = 0 if taken == 0 or taken == CYCLE else count  # The first cycle lists many in passing.
             point = coef, state
             count, optimal = _survey(columns, limits, strength, settled, order, listed, old, *point)
             if optimal:

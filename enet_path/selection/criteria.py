@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from ..design.blocks import Block
+from ..design.blocks import Block, GramBlock
 from ..design.products import PRODUCT_COST
 from ..effects import penalty_sums
 from ..progress import Progress
@@ -62,15 +62,16 @@ def degrees_of_freedom(
     return np.round(freedom) if record.l1_ratio == 1 else freedom
 
 
-def _curved(problem: Problem, block: Block, linear: Floats) -> tuple[Block, float]:
+def _curved(problem: Problem, block: Block, linear: Floats) -> tuple[Block | GramBlock, float]:
     """Weight the rows by the loss's curvature at a linear predictor. Also return its mean."""
     design = problem.design
     curvature = problem.data.family.derivatives(problem.y, design.weights, linear).curvature[0]
+    curvature = np.maximum(curvature, 1e-200)
     mean = float(curvature @ design.weights)
     return block.reweighted(np.sqrt(curvature), design.unit * np.sqrt(curvature / mean))[0], mean
 
 
-def _hat_trace(block: Block, ridge: Floats) -> float:
+def _hat_trace(block: Block | GramBlock, ridge: Floats) -> float:
     """Return tr[S (S + I)⁻¹], which is the order of S less the trace of (S + I)⁻¹."""
     square = smaller_square(block, 1 / ridge)
     square[np.diag_indices_from(square)] += 1

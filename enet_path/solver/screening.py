@@ -68,8 +68,9 @@ class Screen:
         halvings = int(math.log2(min(max(batch[0] / last, 2), 8))) if last else 1
         room = int((ROOM * len(scores) ** 0.5 + np.count_nonzero(coef)) * halvings)
         near, share = self.near, SHARE
-        if working.solver.sweeps and working.solver.form is Form.SWEEPS:  # Idle columns are cheap.
-            room, near, share = 4 * room, near - 0.15, 1.0
+        if self._is_sweeping():  # An idle column costs a few sweeps, and a miss costs them all.
+            sweeps = working.solver.sweeps
+            room, near, share = (2 + sweeps // 4) * room, near - min(sweeps / 150, 0.45), 1.0
         missed = self.missed[:room]
         scores[missed] = np.inf
         joining = (scores > near).nonzero()[0]
@@ -112,10 +113,16 @@ class Screen:
             length = 2 * WIDTH if self._passes_are_dear else WIDTH
             if self.working.solver.point_cost > matrix.stored * PASS_COST / 4 + 1e-4:
                 length = min(length, self.horizon)  # A wasted point costs more than a spare pass.
-            if remaining % length <= 4 and (self.latest is self.earlier or remaining < 2 * length):
-                length += remaining % length  # A few more points cost less than another batch.
+            odd = remaining % length
+            if self._is_sweeping():  # The last points cost the most, so they should fill the lanes.
+                length = odd or length
+            elif odd <= 4 and (self.latest is self.earlier or remaining < 2 * length):
+                length += odd  # A few more points cost less than another batch.
         longest = matrix.shape[1] if problem.summary else max(matrix.shape)
-        return max(2, min(length, 2**24 // longest))
+        return min(length, max(2, 2**24 // longest))
+
+    def _is_sweeping(self) -> bool:
+        return self.working.solver.form is Form.SWEEPS and self.working.solver.sweeps > 0
 
     def _is_steady(self) -> bool:
         """Tell whether one form of the solver will do for the whole path."""
