@@ -33,11 +33,13 @@ def product(left: Floats, right: Floats) -> Floats:
         first, *others = parallel.run(lambda part: product(left[:, part], right[part]), pieces)
         return sum(others, first)
     skinny = 1 < count <= 2 * WIDTH < width and right.size > 2**15 and right.flags.aligned
-    by_rows = right.strides[1] == 8 and count >= HEIGHT
-    result = np.empty((max(count, WIDTH) if skinny and not by_rows else count, width))
+    by_rows = right.strides[1] == 8
+    result = np.empty((max(count, HEIGHT if by_rows else WIDTH) if skinny else count, width))
     if skinny and not by_rows:
         lanes = aligned(depth, -(-count // WIDTH) * WIDTH)[:, : len(result)]
         lanes[:, :count], lanes[:, count:] = left.T, 0.0
+    elif count < len(result):
+        left = left[np.arange(HEIGHT) % count]
 
     def fill(part: slice) -> None:
         wide, out = right[:, part], result[:, part]

@@ -94,7 +94,7 @@ class LeastSquares:
         max_rounds = min(max_rounds, 100 + 2 * block.size)
         long = chained and points > 11 and points * per_round > 8e-4 and not parallel.is_worker()
         # Strides gain nothing where the support churns, or two factors would crowd the cache.
-        halve = long and self.rounds < 5 and block.size < 1600
+        halve = long and self.rounds < 5 and block.size < 3000
         solve = self.newton.solve_in_halves if halve else self.newton.solve
         rounds = solve(columns, limits, goal, coefs, known, max_rounds, effort, self.progress)
         self.rounds = sum(rounds.tolist()) / len(rounds)

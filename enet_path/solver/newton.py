@@ -85,7 +85,7 @@ class Newton:
     ) -> Indices:
         """Solve a long chain on two threads, the second striding ahead to the last points."""
         # The later points of a whole path cost far more than the earlier ones.
-        middle = int(len(coefs) * (0.87 if len(coefs) > 50 else 0.7))
+        middle = int(len(coefs) * (0.93 if len(coefs) > 50 else 0.7))
         strides = np.arange(middle, 2 + STRIDE // 2, -STRIDE)[::-1]
         rows = np.concatenate([[0, 1], strides, np.arange(middle + 1, len(coefs))])
         ahead, later, aims = Newton(), coefs[rows], goal.aims[rows]
