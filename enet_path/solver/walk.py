@@ -18,7 +18,7 @@ from .screening import Screen
 from .spectrum import Spectrum, decompose, side
 from .working_set import Points, WorkingSet
 
-WIDEST_STEP = 0.7  # Larger drops in alpha are bridged by points that are not returned.
+WIDEST_STEP = 0.6  # Larger drops in alpha are bridged by rough points that are not returned.
 ATTEMPTS = 8  # At a point that fails although no column is missing.
 LARGEST_SPECTRUM = 2000
 
@@ -75,6 +75,7 @@ class Walk:
         spectrum = self._closed_form(len(alphas))
         trail, products = self._begin(start)
         grid, wanted = _bridged(alphas, 0.0 if spectrum else trail.alphas[-1], self.alpha_max)
+        working.stones = set(grid[~wanted].tolist())
         screen = Screen(working, self.l1_ratio, trail.alphas[-1], products)
         ledger = Ledger(working)
         done = spent = attempts = 0
@@ -104,6 +105,7 @@ class Walk:
                 if attempts > 2:
                     working.solver.forget()
 
+        working.stones = set()
         record = ledger.record(self.l1_ratio, self.alpha_max)
         if spectrum:
             return replace(record, degrees_of_freedom=spectrum.degrees_of_freedom(record.alphas))

@@ -16,6 +16,7 @@ from .least_squares import LeastSquares
 from .problem import Problem, Settings
 
 ROUNDING = 2e-14  # The relative error to expect in a gradient summed in double precision.
+ROUGH = 0.1  # The tolerance at a stepping stone.
 MARGIN = 0.9  # Solvers stop this far inside the tolerance, since the certificate recomputes all.
 
 
@@ -70,6 +71,7 @@ class WorkingSet(ABC):
     def __init__(self, problem: Problem, settings: Settings, progress: Progress) -> None:
         self.problem, self.settings = problem, settings
         self.solver = LeastSquares(progress)
+        self.stones: set[float] = set()  # Alphas that only lead to others.
         self.columns: Indices = np.empty(0, np.intp)
         self.block: Any = DenseBlock(np.empty((0, len(problem.y))))
         self.limits = restrict(problem.limits, self.columns)
@@ -100,6 +102,8 @@ class WorkingSet(ABC):
         """Return the goal of solving these points to `margin` times the user's tolerance."""
         aims, rounding = np.empty((len(points.alphas), 4)), margin * ROUNDING
         aims[:, ALPHA], aims[:, TOL] = points.alphas, margin * self.settings.tol
+        if self.stones:
+            aims[[alpha in self.stones for alpha in points.alphas.tolist()], TOL] = margin * ROUGH
         aims[:, NOISE] = rounding * (self.size + gains * self.level(points)) + 1e-300
         aims[:, GAIN] = rounding * gains
         return Goal(aims, l1_ratio)
