@@ -9,11 +9,10 @@ from functools import partial
 
 import numpy as np
 
+from benchmarks import problems
+from benchmarks.entrant import best_time
+from benchmarks.report import duration, factor, header, row
 from enet_path import cross_validate, fit_path, fit_sweep
-
-from . import problems
-from .entrant import best_time
-from .report import duration, factor, header, row
 
 FIRST_FIT = """
 import enet_path, enet_path.datasets

@@ -11,11 +11,10 @@ import dask.array
 import numpy as np
 from scipy import sparse
 
+from benchmarks import problems
+from benchmarks.entrant import best_time
+from benchmarks.report import duration, header, row
 from enet_path import cross_validate, estimators, fit_path, fit_sweep, load
-
-from . import problems
-from .entrant import best_time
-from .report import duration, header, row
 
 INPUTS = {
     "Small, 300 × 30": partial(problems.normal, 300, 30, serial=0.6, k=8),

@@ -10,11 +10,10 @@ from unittest import mock
 import numpy as np
 import psutil
 
+from benchmarks import peers, problems
+from benchmarks.report import duration, factor, header, row
 from enet_path import fit_path, parallel
 from enet_path.design.dense import DenseMatrix
-
-from . import peers, problems
-from .report import duration, factor, header, row
 
 DEPTH = 0.18
 

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from . import peers, problems
-from .report import duration, factor, geometric_mean, header, row
+from benchmarks import peers, problems
+from benchmarks.report import duration, factor, geometric_mean, header, row
 
 CHART = Path(__file__).parents[1] / "docs/images/race.png"
 TIGHT = 1e-4

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .fitting import cross_validate, fit_path, fit_sweep
-    from .memory import TooLargeError
-    from .results.collections import CrossValidation, Sweep, load
-    from .results.model import ConvergenceWarning, Model
-    from .results.path import RegularizationPath
+    from enet_path.fitting import cross_validate, fit_path, fit_sweep
+    from enet_path.memory import TooLargeError
+    from enet_path.results.collections import CrossValidation, Sweep, load
+    from enet_path.results.model import ConvergenceWarning, Model
+    from enet_path.results.path import RegularizationPath
 
 __version__ = "0.1.0"
 __all__ = [

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from .records import Description, Floats, Indices, PathRecord
+from enet_path.records import Description, Floats, Indices, PathRecord
 
 
 def rows(

@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .records import Floats
+from enet_path.records import Floats
 
 _LARGEST_EXPONENT = 300.0
 

@@ -8,22 +8,22 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import parallel
-from .inputs import options as check
-from .inputs.data import describe, read_data, read_start
-from .progress import Progress
-from .records import Study
-from .results.collections import CrossValidation, Sweep
-from .results.model import warn_unconverged
-from .results.path import RegularizationPath
-from .results.source import Source
-from .selection.folds import make_folds
-from .selection.metrics import read_metric
-from .selection.validation import validate
-from .solver.paths import Plan, fit_paths
-from .solver.preparation import prepare
-from .solver.problem import MAX_ITER, Settings
-from .solver.walk import Start
+from enet_path import parallel
+from enet_path.inputs import options as check
+from enet_path.inputs.data import describe, read_data, read_start
+from enet_path.progress import Progress
+from enet_path.records import Study
+from enet_path.results.collections import CrossValidation, Sweep
+from enet_path.results.model import warn_unconverged
+from enet_path.results.path import RegularizationPath
+from enet_path.results.source import Source
+from enet_path.selection.folds import make_folds
+from enet_path.selection.metrics import read_metric
+from enet_path.selection.validation import validate
+from enet_path.solver.paths import Plan, fit_paths
+from enet_path.solver.preparation import prepare
+from enet_path.solver.problem import MAX_ITER, Settings
+from enet_path.solver.walk import Start
 
 PerFeature = ArrayLike | Mapping[str, float] | None
 

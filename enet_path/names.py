@@ -4,7 +4,7 @@ import difflib
 from functools import cached_property
 from numbers import Integral
 
-from .records import Columns
+from enet_path.records import Columns
 
 
 class Names:

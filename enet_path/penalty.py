@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .kernels.coordinate import Limits
-from .records import Floats, Indices, Mask
+from enet_path.kernels.coordinate import Limits
+from enet_path.records import Floats, Indices, Mask
 
 
 class Penalty(NamedTuple):

@@ -1,6 +1,6 @@
 """Seeded random problems, each of which must be certified by the oracle or clearly refused.
 
-    python -m tests.fuzz START COUNT
+    python -m tests.fuzz START COUNT [--large]
 
 prints every seed that is neither, and `draw(seed)` returns its X, y and options. Set
 NUMBA_BOUNDSCHECK=1, with an empty NUMBA_CACHE_DIR, to check the kernels' indexing as well.
@@ -18,8 +18,7 @@ import numpy as np
 from scipy import sparse, special
 
 from enet_path import fit_path
-
-from .oracle import oracle_for
+from tests.oracle import oracle_for
 
 HANG_SECONDS = 60  # For a kernel that never returns to be interrupted.
 SOUND = "certified", "refused"
@@ -30,10 +29,10 @@ REFUSALS = (
 )
 
 
-def draw(seed):
+def draw(seed, large=False):
     """Return X, y and the options of one call of `fit_path`."""
     rng = np.random.default_rng(seed)
-    n, p = _shape(rng)
+    n, p = _large_shape(rng) if large else _shape(rng)
     X = _values(rng, n, p)
     _degenerate(rng, X)
     family = _pick(rng, "gaussian", "gaussian", "binomial", "poisson")
@@ -64,6 +63,14 @@ def _shape(rng):
     if rng.random() < 0.04:
         return int(rng.integers(100, 400)), int(rng.integers(100, 400))
     return tuple(int(rng.integers(1, limit + 1)) for limit in limits)
+
+
+def _large_shape(rng):
+    """Return a shape at which the work is cut into bands, tiles or halves."""
+    least, most = _pick(
+        rng, [(4100, 2), (12000, 40)], [(30, 800), (150, 4000)], [(250, 250), (600, 600)]
+    )
+    return tuple(rng.integers(least, most).tolist())
 
 
 def _values(rng, n, p):
@@ -168,9 +175,9 @@ def _store(rng, X):
     return _pick(rng, *layouts, sparse.csc_array, sparse.csr_array, sparse.coo_matrix)(X)
 
 
-def check(seed):
+def check(seed, large=False):
     """Return "certified", "refused" or what went wrong."""
-    X, y, options = draw(seed)
+    X, y, options = draw(seed, large)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
@@ -187,8 +194,8 @@ def check(seed):
     return "; ".join(faults) or "certified"
 
 
-def describe(seed):
-    X, _, options = draw(seed)
+def describe(seed, large=False):
+    X, _, options = draw(seed, large)
     shown = [k if np.ndim(value) else f"{k}={value}" for k, value in options.items()]
     return f"{X.shape[0]}×{X.shape[1]} {type(X).__name__} {X.dtype}, {', '.join(shown)}"
 
@@ -202,6 +209,7 @@ def main():
     parser.add_argument("start", type=int)
     parser.add_argument("count", type=int)
     parser.add_argument("--seconds", type=float, default=5, help="the limit for one problem")
+    parser.add_argument("--large", action="store_true", help="draw larger problems")
     parser.add_argument("--verbose", action="store_true", help="name each seed, to find a crash")
     arguments = parser.parse_args()
     faulthandler.enable()
@@ -215,12 +223,12 @@ def main():
         faulthandler.dump_traceback_later(arguments.seconds + HANG_SECONDS, exit=True)
         signal.setitimer(signal.ITIMER_REAL, arguments.seconds)
         try:
-            outcome = check(seed)
+            outcome = check(seed, arguments.large)
         except TimeoutError as error:
             outcome = f"raised {error!r}"
         signal.setitimer(signal.ITIMER_REAL, 0)
         if outcome not in SOUND:
-            print(f"seed {seed}: {outcome}\n    {describe(seed)}", flush=True)
+            print(f"seed {seed}: {outcome}\n    {describe(seed, arguments.large)}", flush=True)
         tally[outcome if outcome in SOUND else "failed"] += 1
     print(", ".join(f"{count} {kind}" for kind, count in tally.most_common()))
     return int(tally["failed"] > 0)

@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from ..records import Floats
+from enet_path.records import Floats
 
 
 def load_diabetes() -> tuple[Floats, Floats, list[str]]:

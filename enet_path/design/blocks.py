@@ -7,12 +7,8 @@ from typing import Protocol, Self
 import numpy as np
 from scipy import sparse
 
-from .. import memory, parallel
-from ..kernels.columns import DENSE, PACKET, SPARSE, Columns
-from ..kernels.lanes import LANES, aligned
-from ..kernels.passes import Compressed, sparse_gram
-from ..records import Floats, Indices
-from .products import (
+from enet_path import memory, parallel
+from enet_path.design.products import (
     DEPTH,
     ENTRY_COST,
     PRODUCT_COST,
@@ -22,6 +18,10 @@ from .products import (
     self_product,
     square,
 )
+from enet_path.kernels.columns import DENSE, PACKET, SPARSE, Columns
+from enet_path.kernels.lanes import LANES, aligned
+from enet_path.kernels.passes import Compressed, sparse_gram
+from enet_path.records import Floats, Indices
 
 REMEDY = "stop the path earlier with max_features, or raise l1_ratio"
 

@@ -8,10 +8,10 @@ from typing import Any
 import dask
 import numpy as np
 
-from .. import parallel
-from ..records import Floats, Indices
-from .dense import DenseMatrix, Merge, Part, Work
-from .matrix import Product
+from enet_path import parallel
+from enet_path.design.dense import DenseMatrix, Merge, Part, Work
+from enet_path.design.matrix import Product
+from enet_path.records import Floats, Indices
 
 _FAN_IN = 8
 

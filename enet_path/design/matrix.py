@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from ..records import Floats, Indices
+from enet_path.records import Floats, Indices
 
 # Columns of X, one per row.
 Gathered: TypeAlias = Floats | sparse.csr_array

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.passes import dense_moments
-from ..records import Floats
-from .products import square
+from enet_path.design.products import square
+from enet_path.kernels.passes import dense_moments
+from enet_path.records import Floats
 
 
 def tile_moments(tile: np.ndarray, side: Floats) -> Floats:

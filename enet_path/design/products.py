@@ -5,12 +5,12 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from .. import parallel
-from ..kernels.lanes import LANES, aligned
-from ..kernels.passes import Compressed, sparse_combine, sparse_correlate
-from ..kernels.skinny import HEIGHT, WIDTH, skinny_product
-from ..kernels.squares import add_products, room_shape, symmetrise
-from ..records import Floats
+from enet_path import parallel
+from enet_path.kernels.lanes import LANES, aligned
+from enet_path.kernels.passes import Compressed, sparse_combine, sparse_correlate
+from enet_path.kernels.skinny import HEIGHT, WIDTH, skinny_product
+from enet_path.kernels.squares import add_products, room_shape, symmetrise
+from enet_path.records import Floats
 
 # Rough seconds for a multiply-add in a matrix product, and for a sparse entry in one of lanes.
 PRODUCT_COST = 2e-11

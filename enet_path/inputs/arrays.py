@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..design.dense import DenseMatrix
-from ..design.matrix import Matrix
-from ..design.sparse import SparseMatrix
-from ..records import Floats
-from .tables import as_vector
+from enet_path.design.dense import DenseMatrix
+from enet_path.design.matrix import Matrix
+from enet_path.design.sparse import SparseMatrix
+from enet_path.inputs.tables import as_vector
+from enet_path.records import Floats
 
 _FOR_TEXT = {
     "X": ", or pass a table to have categories encoded",
@@ -57,7 +57,7 @@ def as_matrix(X: Any) -> Matrix:
         raise ValueError("X has chunks of unknown size; call X.compute_chunk_sizes() first")
     if not isinstance(X._meta, np.ndarray):
         raise TypeError("X is a Dask array whose chunks are not NumPy arrays; convert them")
-    from ..design.chunked import ChunkedMatrix
+    from enet_path.design.chunked import ChunkedMatrix
 
     return ChunkedMatrix(X)
 

@@ -4,15 +4,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..design.matrix import Matrix
-from ..families import FAMILIES
-from ..names import Names
-from ..records import Columns, Description, Floats
-from ..solver.problem import Data, Problem
-from . import options
-from .arrays import as_column, as_finite, as_labels, as_matrix, as_numbers, as_offset, as_weights
-from .columns import listing
-from .tables import encode_table, is_table, match_table
+from enet_path.design.matrix import Matrix
+from enet_path.families import FAMILIES
+from enet_path.inputs import options
+from enet_path.inputs.arrays import (
+    as_column,
+    as_finite,
+    as_labels,
+    as_matrix,
+    as_numbers,
+    as_offset,
+    as_weights,
+)
+from enet_path.inputs.columns import listing
+from enet_path.inputs.tables import encode_table, is_table, match_table
+from enet_path.names import Names
+from enet_path.records import Columns, Description, Floats
+from enet_path.solver.problem import Data, Problem
 
 
 class Labels(NamedTuple):

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..names import Names
-from ..penalty import Penalty
-from ..records import Floats
-from .arrays import as_numbers
+from enet_path.inputs.arrays import as_numbers
+from enet_path.names import Names
+from enet_path.penalty import Penalty
+from enet_path.records import Floats
 
 MAX_ALPHAS = 100_000
 

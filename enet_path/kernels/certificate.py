@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from .coordinate import Goal, Limits, allowance, strength_at, violation
-from .jit import Floats, Table, entry, inlined
-from .lanes import larger
+from enet_path.kernels.coordinate import Goal, Limits, allowance, strength_at, violation
+from enet_path.kernels.jit import Floats, Table, entry, inlined
+from enet_path.kernels.lanes import larger
 
 
 class Outside(NamedTuple):

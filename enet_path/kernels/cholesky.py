@@ -6,12 +6,12 @@ A member's shift is its ridge term at the time when it was factored.
 
 import math
 
-from .blas import LEFT, LOWER, PLAIN, potrf, trsm
-from .coordinate import Limits, is_free
-from .jit import Floats, Indices, Table, inlined, kernel, unsigned
-from .triangle import forward
-from .vectors import copy, dot
-from .workspace import BLOCK, FACTORED, MEMBERS, Factor
+from enet_path.kernels.blas import LEFT, LOWER, PLAIN, potrf, trsm
+from enet_path.kernels.coordinate import Limits, is_free
+from enet_path.kernels.jit import Floats, Indices, Table, inlined, kernel, unsigned
+from enet_path.kernels.triangle import forward
+from enet_path.kernels.vectors import copy, dot
+from enet_path.kernels.workspace import BLOCK, FACTORED, MEMBERS, Factor
 
 # Every member gets at least this ridge, relative to its squared norm. That keeps the factor sound
 # however dependent the members are, and only shortens steps along which the loss is flat.

@@ -16,9 +16,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import Floats, Indices, Table, Uint32s, Uint64s, inlined, kernel, unsigned
-from .lanes import Number, Vector
-from .vectors import axpy, axpy4, clear, dot, dot4
+from enet_path.kernels.jit import (
+    Floats,
+    Indices,
+    Table,
+    Uint32s,
+    Uint64s,
+    inlined,
+    kernel,
+    unsigned,
+)
+from enet_path.kernels.lanes import Number, Vector
+from enet_path.kernels.vectors import axpy, axpy4, clear, dot, dot4
 
 GRAM, DENSE, SPARSE = range(3)
 

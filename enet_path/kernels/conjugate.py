@@ -4,11 +4,18 @@ Where a ridge term keeps far more than n columns free, sweeps crawl: each one di
 directions that only the ridge term holds in place. Gradient steps leave those alone.
 """
 
-from .columns import Columns, add, inner, read
-from .coordinate import Goal, Limits, allowance, is_free, penalty_slope, strength_at
-from .jit import Stack, entry
-from .lanes import anywhere, as_lanes, where
-from .vectors import clear
+from enet_path.kernels.columns import Columns, add, inner, read
+from enet_path.kernels.coordinate import (
+    Goal,
+    Limits,
+    allowance,
+    is_free,
+    penalty_slope,
+    strength_at,
+)
+from enet_path.kernels.jit import Stack, entry
+from enet_path.kernels.lanes import anywhere, as_lanes, where
+from enet_path.kernels.vectors import clear
 
 
 @entry

@@ -1,7 +1,7 @@
 """Solve points in turn: coordinate descent finds the support, and a Newton step finishes."""
 
-from .columns import GRAM, Columns, combine, products
-from .coordinate import (
+from enet_path.kernels.columns import GRAM, Columns, combine, products
+from enet_path.kernels.coordinate import (
     Goal,
     Limits,
     Strength,
@@ -12,12 +12,12 @@ from .coordinate import (
     sweep,
     violation,
 )
-from .dual import dual_step, update_outer
-from .jit import Floats, Indices, Table, entry, kernel
-from .primal import follow_support, primal_step, wake
-from .search import search
-from .vectors import axpy, copy, sort
-from .workspace import MEMBERS, Factor, Scratch
+from enet_path.kernels.dual import dual_step, update_outer
+from enet_path.kernels.jit import Floats, Indices, Table, entry, kernel
+from enet_path.kernels.primal import follow_support, primal_step, wake
+from enet_path.kernels.search import search
+from enet_path.kernels.vectors import axpy, copy, sort
+from enet_path.kernels.workspace import MEMBERS, Factor, Scratch
 
 
 @kernel

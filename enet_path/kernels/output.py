@@ -1,7 +1,7 @@
 """From solved coefficients to the sparse rows that users get, in one pass."""
 
-from .coordinate import Limits
-from .jit import Floats, Indices, Int32s, Table, entry, unsigned
+from enet_path.kernels.coordinate import Limits
+from enet_path.kernels.jit import Floats, Indices, Int32s, Table, entry, unsigned
 
 
 @entry

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .columns import PACKET
-from .jit import (
+from enet_path.kernels.columns import PACKET
+from enet_path.kernels.jit import (
     Floats,
     GivenTable,
     Indices,
@@ -18,8 +18,8 @@ from .jit import (
     inlined,
     unsigned,
 )
-from .lanes import LANES, Number, Vector, anywhere, as_lanes
-from .vectors import clear
+from enet_path.kernels.lanes import LANES, Number, Vector, anywhere, as_lanes
+from enet_path.kernels.vectors import clear
 
 
 class Compressed(NamedTuple):

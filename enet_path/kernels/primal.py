@@ -1,12 +1,12 @@
 """The Newton step on the free columns, from their Gram matrix and its factor."""
 
-from .cholesky import factor_afresh, factor_more, remove_fixed, shift
-from .columns import Columns, combine, products
-from .coordinate import Limits, Strength, allowance, is_free
-from .jit import Floats, Table, kernel, unsigned
-from .triangle import backward, forward
-from .vectors import clear, copy, dot, sort
-from .workspace import BLOCK, FACTORED, MEMBERS, WASTE, Factor, Scratch
+from enet_path.kernels.cholesky import factor_afresh, factor_more, remove_fixed, shift
+from enet_path.kernels.columns import Columns, combine, products
+from enet_path.kernels.coordinate import Limits, Strength, allowance, is_free
+from enet_path.kernels.jit import Floats, Table, kernel, unsigned
+from enet_path.kernels.triangle import backward, forward
+from enet_path.kernels.vectors import clear, copy, dot, sort
+from enet_path.kernels.workspace import BLOCK, FACTORED, MEMBERS, WASTE, Factor, Scratch
 
 ROUGH = 0.2  # The share of the gradient that a step may leave while columns are still entering.
 AWAKE = 0.93  # Columns this near to the threshold do not sleep.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .columns import Columns, add, inner, read
-from .coordinate import Limits, Strength, is_free, penalty_slope
-from .jit import Floats, inlined, kernel
-from .lanes import smaller
-from .vectors import axpy
-from .workspace import Scratch
+from enet_path.kernels.columns import Columns, add, inner, read
+from enet_path.kernels.coordinate import Limits, Strength, is_free, penalty_slope
+from enet_path.kernels.jit import Floats, inlined, kernel
+from enet_path.kernels.lanes import smaller
+from enet_path.kernels.vectors import axpy
+from enet_path.kernels.workspace import Scratch
 
 
 @inlined

@@ -4,8 +4,8 @@ BLAS first copies both into its own layout, which takes longer than the arithmet
 only a batch of rows.
 """
 
-from .jit import GivenView, Table, View, entry, inlined
-from .lanes import LANES, as_lanes, prefetch
+from enet_path.kernels.jit import GivenView, Table, View, entry, inlined
+from enet_path.kernels.lanes import LANES, as_lanes, prefetch
 
 HEIGHT, WIDTH = 4, 2 * LANES  # The patch of the result that is summed in registers.
 

@@ -1,7 +1,7 @@
 """Solve eight points at once by sweeps alone, with Anderson extrapolation between them."""
 
-from .columns import Columns, add, inner, read
-from .coordinate import (
+from enet_path.kernels.columns import Columns, add, inner, read
+from enet_path.kernels.coordinate import (
     Goal,
     Limits,
     Strength,
@@ -12,10 +12,10 @@ from .coordinate import (
     sweep,
     violation,
 )
-from .jit import Indices, Stack, Table, entry, inlined, unsigned
-from .lanes import Vector, anywhere, as_lanes, where
-from .mixing import CYCLE, extrapolate, forget, remember
-from .vectors import axpy, clear
+from enet_path.kernels.jit import Indices, Stack, Table, entry, inlined, unsigned
+from enet_path.kernels.lanes import Vector, anywhere, as_lanes, where
+from enet_path.kernels.mixing import CYCLE, extrapolate, forget, remember
+from enet_path.kernels.vectors import axpy, clear
 
 DAMPING = 1.2  # Full steps overshoot in turn on correlated columns, which mixing undoes slowly.
 
@@ -116,7 +116,9 @@ def sweep_together(
         # Few columns join late, so surveys grow rarer.
         if settled or taken < 3 or (turn == 0 and cycle % (1 + int(cycle**0.5) // 2) == 0):
             strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
-            old = 0 if taken == 0 or taken == CYCLE else count  # The first cycle lists many in passing.
+            old = (
+                0 if taken == 0 or taken == CYCLE else count
+            )  # The first cycle lists many in passing.
             point = coef, state
             count, optimal = _survey(columns, limits, strength, settled, order, listed, old, *point)
             if optimal:

@@ -3,8 +3,8 @@
 Rows and vectors have room for a whole number of lanes. A vector's padding is overwritten.
 """
 
-from .jit import Floats, Table, inlined, kernel, unsigned
-from .lanes import LANES, Vector, as_lanes, total, where
+from enet_path.kernels.jit import Floats, Table, inlined, kernel, unsigned
+from enet_path.kernels.lanes import LANES, Vector, as_lanes, total, where
 
 
 @inlined

@@ -1,7 +1,7 @@
 """Loops over plain vectors. Array expressions allocate, and slice assignment compiles slowly."""
 
-from .jit import Floats, Indices, inlined, kernel
-from .lanes import Number, Vector
+from enet_path.kernels.jit import Floats, Indices, inlined, kernel
+from enet_path.kernels.lanes import Number, Vector
 
 Four = tuple[float, float, float, float]
 

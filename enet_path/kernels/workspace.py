@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import Floats, Indices, Int32s, Table
-from .lanes import aligned, padded
+from enet_path.kernels.jit import Floats, Indices, Int32s, Table
+from enet_path.kernels.lanes import aligned, padded
 
 BLOCK = 48  # Columns join and leave a factor this many at a time.
 

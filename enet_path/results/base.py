@@ -8,14 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from .. import parallel
-from ..inputs.tables import make_frame
-from ..progress import Progress
-from ..records import Floats, PathRecord, Study
-from ..selection.criteria import degrees_of_freedom, freedom_cost
-from . import storage
-from .model import read_only
-from .source import Source, reattach, require
+from enet_path import parallel
+from enet_path.inputs.tables import make_frame
+from enet_path.progress import Progress
+from enet_path.records import Floats, PathRecord, Study
+from enet_path.results import storage
+from enet_path.results.model import read_only
+from enet_path.results.source import Source, reattach, require
+from enet_path.selection.criteria import degrees_of_freedom, freedom_cost
 
 CHEAP = 0.5  # Seconds worth spending on degrees of freedom that nobody has asked for.
 
@@ -82,14 +82,14 @@ class Result:
         **options
             Such as `ax`, `x`, `highlight` and `file`; see `enet_path.plots.draw`.
         """
-        from ..plots import draw
+        from enet_path.plots import draw
 
         study = self._with_freedom() if options.get("x") == "df" else self._for_display()
         return draw(study, kind, **options)
 
     def explore(self, file: str | os.PathLike[str] | None = None, **options: Any) -> Any:
         """Return the interactive picker, which displays in a notebook, and write it to `file`."""
-        from ..explorer import explore
+        from enet_path.explorer import explore
 
         return explore(self._for_display(), file, **options)
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..records import Floats
-from . import storage, summary
-from .base import Result
-from .model import Model, read_only
-from .path import RegularizationPath
+from enet_path.records import Floats
+from enet_path.results import storage, summary
+from enet_path.results.base import Result
+from enet_path.results.model import Model, read_only
+from enet_path.results.path import RegularizationPath
 
 
 class _ByRatio(Result):

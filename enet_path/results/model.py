@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .. import parallel
-from ..families import FAMILIES, Family
-from ..inputs import options
-from ..inputs.arrays import as_offset, as_weights
-from ..inputs.data import read_response
-from ..inputs.tables import make_frame
-from ..records import Description, Floats, Indices, PathRecord
-from ..solver.problem import restricted
-from . import summary
-from .prediction import predict
-from .source import Source, require
+from enet_path import parallel
+from enet_path.families import FAMILIES, Family
+from enet_path.inputs import options
+from enet_path.inputs.arrays import as_offset, as_weights
+from enet_path.inputs.data import read_response
+from enet_path.inputs.tables import make_frame
+from enet_path.records import Description, Floats, Indices, PathRecord
+from enet_path.results import summary
+from enet_path.results.prediction import predict
+from enet_path.results.source import Source, require
+from enet_path.solver.problem import restricted
 
 
 class ConvergenceWarning(UserWarning):

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .. import memory, parallel
-from ..design.standardized import require_finite
-from ..families import FAMILIES
-from ..inputs.arrays import as_offset
-from ..inputs.columns import listing
-from ..inputs.data import read_rows
-from ..records import Description, Floats
-from ..solver.paths import linear_predictors
+from enet_path import memory, parallel
+from enet_path.design.standardized import require_finite
+from enet_path.families import FAMILIES
+from enet_path.inputs.arrays import as_offset
+from enet_path.inputs.columns import listing
+from enet_path.inputs.data import read_rows
+from enet_path.records import Description, Floats
+from enet_path.solver.paths import linear_predictors
 
 
 @parallel.serial_blas()

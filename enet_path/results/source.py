@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import parallel
-from ..inputs.data import read_data, read_rows
-from ..progress import Progress
-from ..records import Study
-from ..solver.paths import solve_at
-from ..solver.preparation import prepare
-from ..solver.problem import MAX_ITER, Problem, Settings
-from ..solver.walk import Walk
+from enet_path import parallel
+from enet_path.inputs.data import read_data, read_rows
+from enet_path.progress import Progress
+from enet_path.records import Study
+from enet_path.solver.paths import solve_at
+from enet_path.solver.preparation import prepare
+from enet_path.solver.problem import MAX_ITER, Problem, Settings
+from enet_path.solver.walk import Walk
 
 
 class Source(NamedTuple):

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
-from .. import memory
-from ..atomic import replacing
-from ..families import FAMILIES
-from ..records import Column, Columns, Curve, Description, PathRecord, Study
+from enet_path import memory
+from enet_path.atomic import replacing
+from enet_path.families import FAMILIES
+from enet_path.records import Column, Columns, Curve, Description, PathRecord, Study
 
 Arrays = Mapping[str, np.ndarray]
 

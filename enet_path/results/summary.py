@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..effects import largest, peaks
-from ..inputs.tables import describe_encoding
-from ..records import Description, Floats, Indices, PathRecord, Study
+from enet_path.effects import largest, peaks
+from enet_path.inputs.tables import describe_encoding
+from enet_path.records import Description, Floats, Indices, PathRecord, Study
 
 _ROWS = 8
 _COEFFICIENTS = 15

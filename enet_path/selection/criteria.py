@@ -3,15 +3,15 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from ..design.blocks import Block, GramBlock
-from ..design.products import PRODUCT_COST
-from ..effects import penalty_sums
-from ..progress import Progress
-from ..records import Description, Floats, PathRecord
-from ..solver.paths import used_columns
-from ..solver.problem import Problem, Settings, restricted
-from ..solver.spectrum import smaller_square
-from ..solver.walk import Walk
+from enet_path.design.blocks import Block, GramBlock
+from enet_path.design.products import PRODUCT_COST
+from enet_path.effects import penalty_sums
+from enet_path.progress import Progress
+from enet_path.records import Description, Floats, PathRecord
+from enet_path.solver.paths import used_columns
+from enet_path.solver.problem import Problem, Settings, restricted
+from enet_path.solver.spectrum import smaller_square
+from enet_path.solver.walk import Walk
 
 CRITERIA = "aic", "bic", "ebic"
 

@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..progress import Progress
-from ..records import Floats
-from ..solver.problem import Problem, Settings
-from ..solver.walk import Walk
-from ..solver.working_set import Points
+from enet_path.progress import Progress
+from enet_path.records import Floats
+from enet_path.solver.problem import Problem, Settings
+from enet_path.solver.walk import Walk
+from enet_path.solver.working_set import Points
 
 RESOLUTION = 1e-8  # Events whose alphas are relatively closer than this count as one.
 PROBE = 1e-4  # The first step after an event.

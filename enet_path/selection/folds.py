@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..inputs import options
-from ..inputs.arrays import as_labels
-from ..inputs.data import require_variation
-from ..records import Indices
-from ..solver.problem import Data
+from enet_path.inputs import options
+from enet_path.inputs.arrays import as_labels
+from enet_path.inputs.data import require_variation
+from enet_path.records import Indices
+from enet_path.solver.problem import Data
 
 
 class Fold(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..families import Family
-from ..records import Floats
+from enet_path.families import Family
+from enet_path.records import Floats
 
 SQUARED = "mean squared error"
 

@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from ..effects import penalty_sums
-from ..records import Description, PathRecord
-from ..solver.paths import solve_at, start_from
-from ..solver.walk import Walk
+from enet_path.effects import penalty_sums
+from enet_path.records import Description, PathRecord
+from enet_path.solver.paths import solve_at, start_from
+from enet_path.solver.walk import Walk
 
 RESOLUTION = 1e-6  # Features whose alphas of entry are relatively closer than this enter together.
 STRICT = 1e-9  # A tolerance at which twins cannot seem to enter apart.

@@ -5,16 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..design.matrix import Matrix
-from ..design.shared import run_sharing
-from ..progress import Progress
-from ..records import Curve, Floats, Indices, PathRecord
-from ..solver.paths import Plan, continued, fit_nulls, fit_paths, linear_predictors, start_from
-from ..solver.preparation import prepare
-from ..solver.problem import Data, Problem, through
-from ..solver.walk import Start, Walk
-from .folds import Fold
-from .metrics import SQUARED, Metric
+from enet_path.design.matrix import Matrix
+from enet_path.design.shared import run_sharing
+from enet_path.progress import Progress
+from enet_path.records import Curve, Floats, Indices, PathRecord
+from enet_path.selection.folds import Fold
+from enet_path.selection.metrics import SQUARED, Metric
+from enet_path.solver.paths import (
+    Plan,
+    continued,
+    fit_nulls,
+    fit_paths,
+    linear_predictors,
+    start_from,
+)
+from enet_path.solver.preparation import prepare
+from enet_path.solver.problem import Data, Problem, through
+from enet_path.solver.walk import Start, Walk
 
 EXTENSION = 20  # Points added at a time to a grid whose best point is its last.
 MAX_EXTENSIONS = 10

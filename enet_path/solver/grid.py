@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..design.matrix import Product
-from ..records import Floats
-from .problem import Problem
-from .spectrum import Spectrum
-from .walk import Walk
+from enet_path.design.matrix import Product
+from enet_path.records import Floats
+from enet_path.solver.problem import Problem
+from enet_path.solver.spectrum import Spectrum
+from enet_path.solver.walk import Walk
 
 SMALL = 200  # With more features, a decomposition would slow an elastic-net path noticeably.
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import memory, parallel
-from ..design.blocks import Block, GramBlock
-from ..design.products import PRODUCT_COST
-from ..kernels.coordinate import ALPHA, Goal, Limits
-from ..progress import Progress
-from ..records import Floats, Indices
-from . import sweeps
-from .newton import Newton
+from enet_path import memory, parallel
+from enet_path.design.blocks import Block, GramBlock
+from enet_path.design.products import PRODUCT_COST
+from enet_path.kernels.coordinate import ALPHA, Goal, Limits
+from enet_path.progress import Progress
+from enet_path.records import Floats, Indices
+from enet_path.solver import sweeps
+from enet_path.solver.newton import Newton
 
 SLICE = 0.1  # Seconds that a kernel may run before Python can see Ctrl-C.
 LARGEST_DUAL = 4000  # Its factorisation cannot be interrupted.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from .. import parallel
-from ..kernels.output import publish
-from ..records import Floats, Indices, Mask, PathRecord
-from .working_set import Points, WorkingSet
+from enet_path import parallel
+from enet_path.kernels.output import publish
+from enet_path.records import Floats, Indices, Mask, PathRecord
+from enet_path.solver.working_set import Points, WorkingSet
 
 
 class Certificate(NamedTuple):

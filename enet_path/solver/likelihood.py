@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from .. import parallel
-from ..design.blocks import Block
-from ..progress import Progress
-from ..records import Floats, Indices
-from .least_squares import LeastSquares
-from .problem import Problem, Settings
-from .proximal import Proximal
-from .sweeps import reach
-from .working_set import Fit, Points, WorkingSet
+from enet_path import parallel
+from enet_path.design.blocks import Block
+from enet_path.progress import Progress
+from enet_path.records import Floats, Indices
+from enet_path.solver.least_squares import LeastSquares
+from enet_path.solver.problem import Problem, Settings
+from enet_path.solver.proximal import Proximal
+from enet_path.solver.sweeps import reach
+from enet_path.solver.working_set import Fit, Points, WorkingSet
 
 SPAN = 3.2  # The largest ratio between alphas that are solved together.
 ROW_COST = 5e-9  # Rough seconds for one row's derivatives.

@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from .. import parallel
-from ..design.blocks import Block, GramBlock
-from ..kernels.columns import GRAM, Columns
-from ..kernels.coordinate import TOL, Goal, Limits
-from ..kernels.descent import descend
-from ..kernels.lanes import aligned, padded
-from ..kernels.workspace import FACTORED, Factor, Scratch
-from ..progress import Progress
-from ..records import Floats, Indices
+from enet_path import parallel
+from enet_path.design.blocks import Block, GramBlock
+from enet_path.kernels.columns import GRAM, Columns
+from enet_path.kernels.coordinate import TOL, Goal, Limits
+from enet_path.kernels.descent import descend
+from enet_path.kernels.lanes import aligned, padded
+from enet_path.kernels.workspace import FACTORED, Factor, Scratch
+from enet_path.progress import Progress
+from enet_path.records import Floats, Indices
 
 STRIDE = 4  # Points that the second thread covers in one step, on the way to its own.
 ROUGH = 0.1  # Its tolerance on the way.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..records import Floats
-from .working_set import Points, WorkingSet
+from enet_path.records import Floats
+from enet_path.solver.working_set import Points, WorkingSet
 
 
 class Null(NamedTuple):

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..design.matrix import Matrix, Product
-from ..design.shared import run_sharing
-from ..progress import Progress
-from ..records import Floats, Indices, PathRecord
-from .grid import default_grid
-from .problem import Problem, Settings, through
-from .walk import Start, Walk
+from enet_path.design.matrix import Matrix, Product
+from enet_path.design.shared import run_sharing
+from enet_path.progress import Progress
+from enet_path.records import Floats, Indices, PathRecord
+from enet_path.solver.grid import default_grid
+from enet_path.solver.problem import Problem, Settings, through
+from enet_path.solver.walk import Start, Walk
 
 
 class Plan(NamedTuple):

@@ -4,12 +4,12 @@ from functools import reduce
 
 import numpy as np
 
-from .. import memory, parallel
-from ..design.dense import DenseMatrix
-from ..design.moments import Scatter, merge_scatters
-from ..design.standardized import Design, require_finite
-from ..records import Floats, Indices
-from .problem import Data, Problem, Settings, Summary, probe_for
+from enet_path import memory, parallel
+from enet_path.design.dense import DenseMatrix
+from enet_path.design.moments import Scatter, merge_scatters
+from enet_path.design.standardized import Design, require_finite
+from enet_path.records import Floats, Indices
+from enet_path.solver.problem import Data, Problem, Settings, Summary, probe_for
 
 
 def prepare(

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..design.matrix import Matrix
-from ..design.standardized import Design
-from ..families import FAMILIES, Family
-from ..penalty import Penalty
-from ..records import Floats, Indices
-from .twins import Twins, find_twins
+from enet_path.design.matrix import Matrix
+from enet_path.design.standardized import Design
+from enet_path.families import FAMILIES, Family
+from enet_path.penalty import Penalty
+from enet_path.records import Floats, Indices
+from enet_path.solver.twins import Twins, find_twins
 
 MAX_ITER = 100_000
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..design.blocks import Block, GramBlock
-from ..kernels.coordinate import ALPHA, GAIN, NOISE, TOL, Goal
-from ..records import Floats, Indices
-from .least_squares import LeastSquares
-from .working_set import MARGIN, ROUNDING, Fit, Points, WorkingSet
+from enet_path.design.blocks import Block, GramBlock
+from enet_path.kernels.coordinate import ALPHA, GAIN, NOISE, TOL, Goal
+from enet_path.records import Floats, Indices
+from enet_path.solver.least_squares import LeastSquares
+from enet_path.solver.working_set import MARGIN, ROUNDING, Fit, Points, WorkingSet
 
 SLOW = 0.35  # The curvature is renewed when a step leaves more than this share of the violation.
 FORCING = 0.015  # The share of the violation that a least-squares solve may leave.

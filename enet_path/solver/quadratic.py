@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..design.blocks import GramBlock
-from ..penalty import restrict
-from ..progress import Progress
-from ..records import Floats, Indices
-from .problem import Problem, Settings
-from .working_set import MARGIN, Fit, Points, WorkingSet
+from enet_path.design.blocks import GramBlock
+from enet_path.penalty import restrict
+from enet_path.progress import Progress
+from enet_path.records import Floats, Indices
+from enet_path.solver.problem import Problem, Settings
+from enet_path.solver.working_set import MARGIN, Fit, Points, WorkingSet
 
 
 class Quadratic(WorkingSet):

@@ -7,12 +7,12 @@ import math
 
 import numpy as np
 
-from ..design.products import PRODUCT_COST
-from ..kernels.certificate import score
-from ..kernels.skinny import WIDTH
-from ..records import Floats, Indices
-from .least_squares import Form
-from .working_set import WorkingSet
+from enet_path.design.products import PRODUCT_COST
+from enet_path.kernels.certificate import score
+from enet_path.kernels.skinny import WIDTH
+from enet_path.records import Floats, Indices
+from enet_path.solver.least_squares import Form
+from enet_path.solver.working_set import WorkingSet
 
 NEAR = 0.97  # A column joins if it should come this near to entering.
 ROOM = 0.8  # At most this times √p join at once, and one per active feature, as alpha halves.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..design.blocks import Block, GramBlock
-from ..records import Floats
+from enet_path.design.blocks import Block, GramBlock
+from enet_path.records import Floats
 
 
 class Spectrum(NamedTuple):

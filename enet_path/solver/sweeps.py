@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from .. import parallel
-from ..kernels.columns import Columns
-from ..kernels.conjugate import conjugate_gradients
-from ..kernels.coordinate import ALPHA, Goal, Limits
-from ..kernels.lanes import LANES, aligned
-from ..kernels.mixing import CYCLE, KEPT, ROOM
-from ..kernels.sweeps import sweep_together
-from ..progress import Progress
-from ..records import Floats, Indices
+from enet_path import parallel
+from enet_path.kernels.columns import Columns
+from enet_path.kernels.conjugate import conjugate_gradients
+from enet_path.kernels.coordinate import ALPHA, Goal, Limits
+from enet_path.kernels.lanes import LANES, aligned
+from enet_path.kernels.mixing import CYCLE, KEPT, ROOM
+from enet_path.kernels.sweeps import sweep_together
+from enet_path.progress import Progress
+from enet_path.records import Floats, Indices
 
 
 def width() -> int:

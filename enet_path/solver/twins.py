@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..records import Floats, Indices
+from enet_path.records import Floats, Indices
 
 CLOSE = 2e-14  # Relative to the columns' norm, and to that of the vector they are multiplied by.
 

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import memory
-from ..kernels.coordinate import NOISE
-from ..progress import Progress
-from ..records import Floats, Indices, Mask, PathRecord
-from .ledger import Certificate, Ledger
-from .likelihood import Likelihood
-from .null import Null, fit_null
-from .problem import Problem, Settings, merged
-from .quadratic import Quadratic
-from .screening import Screen
-from .spectrum import Spectrum, decompose, side
-from .working_set import Points, WorkingSet
+from enet_path import memory
+from enet_path.kernels.coordinate import NOISE
+from enet_path.progress import Progress
+from enet_path.records import Floats, Indices, Mask, PathRecord
+from enet_path.solver.ledger import Certificate, Ledger
+from enet_path.solver.likelihood import Likelihood
+from enet_path.solver.null import Null, fit_null
+from enet_path.solver.problem import Problem, Settings, merged
+from enet_path.solver.quadratic import Quadratic
+from enet_path.solver.screening import Screen
+from enet_path.solver.spectrum import Spectrum, decompose, side
+from enet_path.solver.working_set import Points, WorkingSet
 
 WIDEST_STEP = 0.6  # Larger drops in alpha are bridged by rough points that are not returned.
 ATTEMPTS = 8  # At a point that fails although no column is missing.

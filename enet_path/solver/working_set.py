@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import parallel
-from ..design.blocks import DenseBlock
-from ..kernels.certificate import Outside, certify
-from ..kernels.coordinate import ALPHA, GAIN, NOISE, TOL, Goal
-from ..penalty import restrict
-from ..progress import Progress
-from ..records import Floats, Indices
-from .least_squares import LeastSquares
-from .problem import Problem, Settings
+from enet_path import parallel
+from enet_path.design.blocks import DenseBlock
+from enet_path.kernels.certificate import Outside, certify
+from enet_path.kernels.coordinate import ALPHA, GAIN, NOISE, TOL, Goal
+from enet_path.penalty import restrict
+from enet_path.progress import Progress
+from enet_path.records import Floats, Indices
+from enet_path.solver.least_squares import LeastSquares
+from enet_path.solver.problem import Problem, Settings
 
 ROUNDING = 2e-14  # The relative error to expect in a gradient summed in double precision.
 ROUGH = 0.1  # The tolerance at a stepping stone.
