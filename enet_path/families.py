@@ -71,7 +71,7 @@ class Binomial(Family):
         # Through the odds of the wrong label, which keep their precision when they are tiny.
         flip = 1 - 2 * y
         log_odds = np.multiply(linear, flip, out=linear)
-        beyond = 0.0
+        beyond = np.zeros(len(linear))
         if (log_odds > _LARGEST_EXPONENT).any():
             beyond = np.maximum(log_odds - _LARGEST_EXPONENT, 0) @ weights
             log_odds = np.minimum(log_odds, _LARGEST_EXPONENT)

@@ -25,7 +25,7 @@ SOUND = "certified", "refused"
 # The only refusals that these problems can deserve.
 REFUSALS = (
     "cannot be told apart|needs two classes|has no row of class|needs a positive count"
-    "|more than max_features|expected response overflow"
+    "|more than max_features|expected response overflow|rounding would swamp"
 )
 
 
@@ -214,8 +214,8 @@ def main():
     arguments = parser.parse_args()
     faulthandler.enable()
     signal.signal(signal.SIGALRM, _give_up)
-    for X in np.eye(3), sparse.eye_array(3):  # Compiling is not slowness.
-        fit_path(X, np.arange(3.0))
+    for seed in range(40):  # Compiling is not slowness.
+        check(seed, arguments.large)
     tally = Counter()
     for seed in range(arguments.start, arguments.start + arguments.count):
         if arguments.verbose:

@@ -31,7 +31,7 @@ def _leap(
     coef: Vector,
     state: Vector,
 ) -> None:
-    """Move the columns in `order` as far along `direction` as lowers the objective, at most all the way.
+    """Move the columns in `order` along `direction` while the objective falls, up to its end.
 
     The direction is first cut to cross no kink, which makes the objective along it quadratic.
     """
@@ -116,9 +116,8 @@ def sweep_together(
         # Few columns join late, so surveys grow rarer.
         if settled or taken < 3 or (turn == 0 and cycle % (1 + int(cycle**0.5) // 2) == 0):
             strength = strength_at(as_lanes(goal.aims), goal.l1_ratio, limits, coef)
-            old = (
-                0 if taken == 0 or taken == CYCLE else count
-            )  # The first cycle lists many in passing.
+            # The first cycle lists many columns in passing, so the second starts afresh.
+            old = count if taken and taken != CYCLE else 0
             point = coef, state
             count, optimal = _survey(columns, limits, strength, settled, order, listed, old, *point)
             if optimal:

@@ -47,6 +47,7 @@ class Ledger:
         if problem.twins and l1_ratio < 1 and (self._working.limits.shares % 1).any():
             coefs = problem.twins.shared(coefs, problem.design.scale)
             shifts = coefs @ problem.design.center
+        self._require_precision(shifts)
         penalties = alphas * (l1_ratio * l1 + (1 - l1_ratio) / 2 * l2)
         saturated = problem.data.family.saturated(problem.y, problem.design.weights)
         return PathRecord(
@@ -62,6 +63,15 @@ class Ledger:
             kkt_thresholds=thresholds,
             converged=converged,
         )
+
+    def _require_precision(self, shifts: Floats) -> None:
+        """Refuse models whose intercepts a double cannot hold as closely as the fit needs."""
+        spread = self._working.size if self._working.problem.is_quadratic else 1.0
+        if (largest := np.abs(shifts).max(initial=0)) > 1e14 * spread:
+            raise ValueError(
+                f"the columns' means make the intercept {largest:.2g}, in which rounding would "
+                "swamp the predictions; centre the columns"
+            )
 
     def _published(self, count: int) -> tuple[sparse.csr_array, Floats]:
         """Return the coefficients in the user's units, and the sums that `publish` makes."""

@@ -1,5 +1,6 @@
 """Keep a Gram matrix and a factor in step with a growing block, and solve points with them."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -114,7 +115,7 @@ class Newton:
 def _copied(factor: Factor) -> Factor:
     matrix, used = aligned(*factor.matrix.shape), factor.counts[FACTORED]
     matrix[:used, :used] = factor.matrix[:used, :used]
-    return Factor(matrix, aligned(*factor.spare.shape), *map(np.copy, factor[2:]))
+    return Factor._make([matrix, aligned(*factor.spare.shape), *map(copy, factor[2:])])
 
 
 def _enlarged(square: Floats, used: int, side: int) -> Floats:

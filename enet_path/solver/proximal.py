@@ -5,6 +5,7 @@ Gram matrix and a factor too. Gradients are always the loss's own, so a stale cu
 the iteration but cannot change its answer.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -91,8 +92,12 @@ class Proximal:
         """Return each point's violation over its allowance."""
         working, within = self.working, fit.correlations
         verdict = working.certify(goal, points.coefs, within, within[:, :0])
-        # Balancing the intercept will move the columns' gradients, so leave room for that.
-        allowed = np.maximum(verdict[1] / max(working.widest, 1.0), goal.aims[:, NOISE])
+        # Balancing the intercept will move the columns' gradients, so leave room for that. They
+        # move the more, the more uneven the curvature is.
+        weighted = fit.curvature * working.problem.design.weights
+        unevenness = math.sqrt(weighted @ fit.curvature) / (weighted.sum() + 1e-200)
+        reach = max(working.widest * unevenness, 1.0)
+        allowed = np.maximum(verdict[1] / reach, goal.aims[:, NOISE])
         return verdict[2] + np.abs(fit.imbalances) / allowed
 
     def _polish(self, points: Points, fit: Fit, goal: Goal) -> Floats:

@@ -129,4 +129,5 @@ class Screen:
         problem, matrix = self.working.problem, self.working.problem.design.matrix
         n, p = matrix.shape
         primal = p <= 2.5 * n or self.l1_ratio > 0.3
-        return self.l1_ratio == 0 or (primal and problem.is_quadratic and matrix.stored == n * p)
+        smooth = self.l1_ratio == 0 and not problem.data.penalty.bounded
+        return smooth or (primal and problem.is_quadratic and matrix.stored == n * p)

@@ -49,7 +49,7 @@ def test_budgets_of_nothing_and_of_too_much():
 
 
 @pytest.mark.parametrize("store", [np.asarray, sparse.csc_array])
-@pytest.mark.parametrize("shape", [(60, 10), (25, 60)])
+@pytest.mark.parametrize("shape", [(60, 10), (25, 60), (6000, 6)])
 @pytest.mark.parametrize("l1_ratio", [1, 0.3, 0])
 def test_degrees_of_freedom_are_the_trace_of_the_hat_matrix(store, shape, l1_ratio, family):
     X, y = regression(*shape, family, density=0.6)
@@ -64,8 +64,7 @@ def test_degrees_of_freedom_are_the_trace_of_the_hat_matrix(store, shape, l1_rat
         free = (coef != 0) & (options["lower"] < coef) & (coef < options["upper"])
         Z = np.column_stack([np.ones(len(y)), X[:, free]]) * np.sqrt(weights * curvature)[:, None]
         ridge = alpha * (1 - l1_ratio) * options["penalty_factor"][free] * variances[free]
-        hat = Z @ np.linalg.solve(Z.T @ Z + np.diag([0, *ridge]), Z.T)
-        expected.append(hat.trace() - 1)
+        expected.append(np.linalg.solve(Z.T @ Z + np.diag([0, *ridge]), Z.T @ Z).trace() - 1)
     assert_allclose(path.degrees_of_freedom, expected, atol=1e-4)
 
 

@@ -117,3 +117,12 @@ def test_tiny_shapes_keep_their_dimensions(n, p, store, l1_ratio, fit_intercept)
     assert (model.coef.shape, model.predict(X).shape) == ((p,), (n,))
     for result in path, model:
         assert_certified(result, X, y, fit_intercept=fit_intercept)
+
+
+def test_an_intercept_too_large_for_a_double_to_hold_is_refused():
+    rng = np.random.default_rng(0)
+    common, y = rng.standard_normal((2, 30))
+    X = np.column_stack([1e11 + common, common + 1e-4 * y])
+    with pytest.raises(ValueError, match="centre the columns"):
+        fit_path(X, y, alphas=[0])
+    assert fit_path(X - X.mean(axis=0), y, alphas=[0]).deviance_ratios[0] > 0.99

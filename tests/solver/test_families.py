@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import special
+from scipy import sparse, special
 from sklearn.metrics import d2_log_loss_score, d2_tweedie_score, r2_score
 
 from enet_path import cross_validate, fit_path
 from tests.oracle import assert_certified
-from tests.synthetic import assert_same_path, regression
+from tests.synthetic import assert_same_path, model_options, regression
 
 
 def hard(case):
@@ -111,3 +111,16 @@ def test_a_class_too_rare_for_the_folds():
         cross_validate(X, y, family="binomial", folds=5)
     with pytest.raises(ValueError, match=r"fold 1 .*'ill'"):
         cross_validate(X, y, family="binomial", folds=np.arange(40) // 10)
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+@pytest.mark.parametrize("store", [np.asarray, sparse.csc_array])
+def test_many_rows_in_bands_or_halves_give_the_fit_of_their_distinct_rows(store, family):
+    X, y = regression(300, 12, family, density=0.5)
+    options = model_options(*X.shape) | {"family": family, "tol": 1e-10}
+    few = fit_path(X, y, n_alphas=40, **options)
+    options |= {name: np.tile(options[name], 50) for name in ("sample_weight", "offset")}
+    many = fit_path(store(np.tile(X, (50, 1))), np.tile(y, 50), alphas=few.alphas, **options)
+    assert many.converged.all()
+    assert_allclose(many.coefs, few.coefs, atol=1e-7)
+    assert_allclose(many.intercepts, few.intercepts, atol=1e-7)
