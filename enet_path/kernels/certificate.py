@@ -54,7 +54,8 @@ def certify(
         for j in range(0 if nearest <= strength.l1 else len(others)):
             error = violation(everywhere, strength, j, 0.0, others[j] * outside.scales[j])
             residual = larger(residual, error)
-            beyond = larger(beyond, error / allowance(everywhere, strength, j))
+            # At alpha = 0, a constant column has no error and no allowance either.
+            beyond = larger(beyond, error / (allowance(everywhere, strength, j) + 1e-300))
         verdict[point, 0] = residual
         verdict[point, 1] = max(strength.threshold, strength.rounding * widest)
         verdict[point, 2] = within + 0 * strength.rounding  # NaN if any coefficient is.

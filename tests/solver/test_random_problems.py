@@ -10,6 +10,6 @@ def test_a_random_problem_is_certified_or_clearly_refused(seed):
     assert fuzz.check(seed) in fuzz.SOUND, fuzz.describe(seed)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 1790, 1916])
 def test_a_large_random_problem_is_certified_or_clearly_refused(seed):
     assert fuzz.check(seed, large=True) in fuzz.SOUND, fuzz.describe(seed, large=True)
