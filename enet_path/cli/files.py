@@ -205,4 +205,4 @@ def _read_matrix_market(file: Path) -> Any:
     body = re.sub(rb"\A(\s*%.*)+", b"", text, count=1)
     if stray := body.translate(None, b"0123456789+-.eE \t\r\n"):
         raise ValueError(f"its numbers contain the character {chr(stray[0])!r}")
-    return mmread(io.BytesIO(text + b"\n"))
+    return mmread(io.BytesIO(text + b"\n"), spmatrix=False)
