@@ -89,7 +89,7 @@ RACE = {
 }
 
 # Do not tune on these: they show whether the lead is general. Mice and movie_review are
-# exceptions, in that the handling of identical columns was designed on them.
+# exceptions: identical columns, failed screening and slow sweeps were studied on them.
 HELD_OUT = {
     "mice": Recipe(partial(real, "mice"), 1, 1e-2),
     "movie_review": Recipe(partial(real, "movie_review"), 0.5, 1e-2),

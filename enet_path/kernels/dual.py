@@ -16,6 +16,8 @@ from enet_path.kernels.triangle import backward, forward
 from enet_path.kernels.vectors import clear, copy
 from enet_path.kernels.workspace import BLOCK, MEMBERS, Factor, Scratch
 
+STEADY = 1e5  # Up to this condition number, rounding in a solve is far below any tolerance.
+
 
 @kernel
 def update_outer(
@@ -79,4 +81,10 @@ def dual_step(factor: Factor, columns: Columns, l2: float, work: Scratch) -> Non
     products(columns, members, solved, work.keys)
     for j in members:
         direction[j] = weights[j] * (work.pulls[j] - work.keys[j]) / l2
-    combine(columns, members, direction, work.image)
+    trace = 0.0
+    for i in range(n):
+        trace += factor.outer[i, i]
+    if trace < STEADY * l2:  # The step's image is the solve itself, but for rounding.
+        copy(solved, work.image)
+    else:
+        combine(columns, members, direction, work.image)

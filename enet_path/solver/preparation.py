@@ -64,7 +64,8 @@ def _cells(folds: list[Indices], n: int) -> tuple[Indices, Indices]:
 
 
 def _pooled(scatters: dict[int, Scatter], uses: Indices) -> Scatter:
-    return reduce(merge_scatters, [scatters[cell] for cell in np.repeat(range(len(uses)), uses)])
+    cells = [cell for cell, times in enumerate(uses.tolist()) for _ in range(times)]
+    return reduce(merge_scatters, [scatters[cell] for cell in cells])
 
 
 def _design(data: Data, weights: Floats, means: Floats, variances: Floats) -> Design:
