@@ -8,16 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from enet_path import memory, parallel
-from enet_path.design.products import (
-    DEPTH,
-    ENTRY_COST,
-    PRODUCT_COST,
-    combine_sparse,
-    correlate_sparse,
-    product,
-    self_product,
-    square,
-)
+from enet_path.design.compressed import ENTRY_COST, combine_sparse, correlate_sparse
+from enet_path.design.products import DEPTH, PRODUCT_COST, product, self_product, square
 from enet_path.kernels.columns import DENSE, PACKET, SPARSE, Columns
 from enet_path.kernels.lanes import LANES, aligned
 from enet_path.kernels.passes import Compressed, sparse_gram

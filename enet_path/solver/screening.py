@@ -77,7 +77,7 @@ class Screen:
         room = min(room, int(share * len(joining)) + 20 + len(missed))
         if len(joining) > room:
             # Each column that enters holds back others, so a shorter look ahead ranks them better.
-            ranks = self._nearness((batch[0] * last) ** 0.5)
+            ranks = self._nearness(batch[0] ** 0.5 * last**0.5)
             ranks[missed] = np.inf
             joining = np.sort(joining[np.argpartition(ranks[joining], -room)[-room:]])
         return batch, joining
