@@ -6,6 +6,7 @@ the iteration but cannot change its answer.
 """
 
 import math
+import weakref
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,9 @@ class Proximal:
     """Minimises a working set's objective at one group of alphas after another."""
 
     def __init__(self, working: WorkingSet, solver: LeastSquares) -> None:
-        self.working, self.solver = working, solver
+        # The working set owns this object. A cycle would keep its large arrays from being freed.
+        self.working: WorkingSet = weakref.proxy(working)
+        self.solver = solver
         self._kept: _Model | None = None
 
     def minimise(

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -5,6 +7,7 @@ from scipy import sparse, special
 from sklearn.metrics import d2_log_loss_score, d2_tweedie_score, r2_score
 
 from enet_path import cross_validate, fit_path
+from enet_path.solver.working_set import WorkingSet
 from tests.oracle import assert_certified
 from tests.synthetic import assert_same_path, model_options, regression
 
@@ -124,3 +127,18 @@ def test_many_rows_in_bands_or_halves_give_the_fit_of_their_distinct_rows(store,
     assert many.converged.all()
     assert_allclose(many.coefs, few.coefs, atol=1e-7)
     assert_allclose(many.intercepts, few.intercepts, atol=1e-7)
+
+
+def test_a_working_set_is_freed_without_waiting_for_the_collector(family):
+    def alive():
+        return sum(issubclass(type(each), WorkingSet) for each in gc.get_objects())
+
+    X, y = regression(60, 20, family)
+    gc.collect()
+    gc.disable()
+    try:
+        before = alive()
+        cross_validate(X, y, family=family, folds=3, n_alphas=5)
+        assert alive() <= before
+    finally:
+        gc.enable()
