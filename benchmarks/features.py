@@ -83,6 +83,15 @@ def commands(X, responses, folder):
         yield f"`enet-path {name}`", run
 
 
+def seconds(call):
+    """Return the best of several runs of a quick call, of two of a slow one, or else of one."""
+    first = best_time(call, hopeless=0)[0]
+    if first >= 3:
+        return first
+    again = best_time(call, seconds=0.1) if first < 0.3 else best_time(call, hopeless=0)
+    return min(first, again[0])
+
+
 def main():
     times = defaultdict(dict)
     for title, make in INPUTS.items():
@@ -91,11 +100,7 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             for interface in functions, models, commands:
                 for name, call in interface(X, responses, Path(folder)):
-                    first = best_time(call, hopeless=0)[0]
-                    again = best_time(call, seconds=0.1)[0] if first < 0.3 else np.inf
-                    if 0.3 <= first < 3:
-                        again = best_time(call, hopeless=0)[0]
-                    times[name][title] = duration(min(first, again))
+                    times[name][title] = duration(seconds(call))
     header("Call", *INPUTS)
     for name, cells in times.items():
         row(name, *(cells.get(title, "") for title in INPUTS))

@@ -9,7 +9,14 @@ from scipy import sparse
 
 from enet_path import memory, parallel
 from enet_path.design.compressed import ENTRY_COST, combine_sparse, correlate_sparse
-from enet_path.design.products import DEPTH, PRODUCT_COST, product, self_product, square
+from enet_path.design.products import (
+    DEPTH,
+    PRODUCT_COST,
+    cached_runs,
+    product,
+    self_product,
+    square,
+)
 from enet_path.kernels.columns import DENSE, PACKET, SPARSE, Columns
 from enet_path.kernels.lanes import LANES, aligned
 from enet_path.kernels.passes import Compressed, sparse_gram
@@ -86,8 +93,7 @@ class DenseBlock(Block):
     def bands(self) -> Sequence[tuple[slice, Block]]:
         if self.length < max(2 * DEPTH, self.size):
             return super().bands
-        runs = parallel.split(self.length, 2 * (self.length // (2 * DEPTH)))
-        return [(rows, DenseBlock(self.table[:, rows])) for rows in runs]
+        return [(rows, DenseBlock(self.table[:, rows])) for rows in cached_runs(self.length)]
 
     def times(self, coefs: Floats) -> Floats:
         return product(coefs, self.table)

@@ -20,12 +20,17 @@ def doubles(tile: np.ndarray) -> Floats:
     return tile if plain and 8 in tile.strides else tile.astype(np.float64)
 
 
+def cached_runs(length: int) -> list[slice]:
+    """Cut at least 2 · DEPTH rows into runs of about DEPTH, an even number for two threads."""
+    return parallel.split(length, 2 * (length // (2 * DEPTH)))
+
+
 def product(left: Floats, right: Floats) -> Floats:
     """Return `left @ right`, by the kernel if `left` has only a few rows."""
     count, (depth, width) = len(left), right.shape
     seconds = right.size * (count + 8) * PRODUCT_COST
     if seconds > parallel.WORTHWHILE and depth > max(2 * DEPTH, 4 * width):
-        pieces = parallel.split(depth, 2 * (depth // (2 * DEPTH)))
+        pieces = cached_runs(depth)
         first, *others = parallel.run(lambda part: product(left[:, part], right[part]), pieces)
         return sum(others, first)
     skinny = 1 < count <= 2 * WIDTH < width and right.size > 2**15 and right.flags.aligned

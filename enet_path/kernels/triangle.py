@@ -1,4 +1,4 @@
-"""Solves with an upper triangle R, eight rows at a time: far faster than BLAS for few vectors.
+"""Solves with an upper triangle R, eight rows at a time: faster than BLAS for few vectors.
 
 Rows and vectors have room for a whole number of lanes. A vector's padding is overwritten.
 """

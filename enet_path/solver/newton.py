@@ -25,7 +25,7 @@ class Newton:
 
     def __init__(self) -> None:
         self.factor = _NONE
-        self.gram, self.gram_size = _NONE.outer, 0
+        self.gram, self.gram_size = np.empty((0, 0)), 0
 
     def primal(self, block: Block | GramBlock) -> Columns:
         """Get ready to factor the free columns' Gram matrix."""

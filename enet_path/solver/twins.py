@@ -58,7 +58,7 @@ def find_twins(
     all columns. For the rest, `sketch` gives the products with a few random unit vectors.
     """
     sizes = np.abs(hints[columns]) / norms[columns]
-    ranked = np.sort(sizes)
+    ranked = np.sort(sizes)  # Far quicker than `argsort`, and most data have no ties.
     tied = (ranked[1:] - ranked[:-1] <= CLOSE).nonzero()[0]
     if not len(tied):
         return None
