@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from enet_path.fitting import cross_validate, fit_path, fit_sweep
-    from enet_path.memory import TooLargeError
     from enet_path.results.collections import CrossValidation, Sweep, load
     from enet_path.results.model import ConvergenceWarning, Model
     from enet_path.results.path import RegularizationPath
+    from enet_path.runtime.memory import TooLargeError
 
 __version__ = "0.1.0"
 __all__ = [
@@ -24,7 +24,7 @@ __all__ = [
     "load",
 ]
 
-_MODULES = "memory", "results.model", "results.path", "results.collections", "fitting"
+_MODULES = "runtime.memory", "results.model", "results.path", "results.collections", "fitting"
 
 
 def __getattr__(name: str) -> Any:

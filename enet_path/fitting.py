@@ -8,15 +8,15 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from enet_path import parallel
 from enet_path.inputs import options as check
 from enet_path.inputs.data import describe, read_data, read_start
-from enet_path.progress import Progress
 from enet_path.records import Study
 from enet_path.results.collections import CrossValidation, Sweep
 from enet_path.results.model import warn_unconverged
 from enet_path.results.path import RegularizationPath
 from enet_path.results.source import Source
+from enet_path.runtime import parallel
+from enet_path.runtime.progress import Progress
 from enet_path.selection.folds import make_folds
 from enet_path.selection.metrics import read_metric
 from enet_path.selection.validation import validate

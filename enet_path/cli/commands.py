@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 import enet_path
-from enet_path.atomic import replacing
 from enet_path.inputs.columns import ColumnError, MissingValuesError, listing
 from enet_path.records import label
+from enet_path.runtime.atomic import replacing
 
 PATH_OPTIONS = (
     *("family", "standardize", "fit_intercept", "alphas", "n_alphas", "alpha_min_ratio"),

@@ -17,7 +17,7 @@ from scipy import sparse
 from enet_path.cli import cells, sheets
 from enet_path.cli.sheets import Columns
 from enet_path.inputs.columns import fold, listing, refuse_duplicates
-from enet_path.memory import require
+from enet_path.runtime.memory import require
 
 MATRIX_ENDINGS = (".npy", ".npz", ".mtx", ".mtx.gz")
 UNREAD_ENDINGS = (".xls", ".ods", ".rds", ".rdata", ".sav", ".dta", ".json", ".gz", ".zip")

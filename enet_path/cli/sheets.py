@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 
 from enet_path.inputs.columns import NUMBER, fold, listing, refuse_duplicates
-from enet_path.memory import require
+from enet_path.runtime.memory import require
 
 Columns = dict[str, pl.Series]
 Row = tuple[int, list[str]]  # A line number and its cells.

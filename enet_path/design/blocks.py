@@ -7,7 +7,6 @@ from typing import Protocol, Self
 import numpy as np
 from scipy import sparse
 
-from enet_path import memory, parallel
 from enet_path.design.compressed import ENTRY_COST, combine_sparse, correlate_sparse
 from enet_path.design.products import (
     DEPTH,
@@ -21,6 +20,7 @@ from enet_path.kernels.columns import DENSE, PACKET, SPARSE, Columns
 from enet_path.kernels.lanes import LANES, aligned
 from enet_path.kernels.passes import Compressed, sparse_gram
 from enet_path.records import Floats, Indices
+from enet_path.runtime import memory, parallel
 
 REMEDY = "stop the path earlier with max_features, or raise l1_ratio"
 

@@ -8,10 +8,10 @@ from typing import Any
 import dask
 import numpy as np
 
-from enet_path import parallel
 from enet_path.design.dense import DenseMatrix, Merge, Part, Work
 from enet_path.design.matrix import Product
 from enet_path.records import Floats, Indices
+from enet_path.runtime import parallel
 
 _FAN_IN = 8
 

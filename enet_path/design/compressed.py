@@ -4,10 +4,10 @@ from bisect import bisect
 
 import numpy as np
 
-from enet_path import parallel
 from enet_path.kernels.lanes import LANES, aligned
 from enet_path.kernels.passes import Compressed, sparse_combine, sparse_correlate
 from enet_path.records import Floats
+from enet_path.runtime import parallel
 
 ENTRY_COST = 8e-10  # Rough seconds for a stored entry in a product with lanes.
 

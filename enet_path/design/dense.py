@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from enet_path import parallel
 from enet_path.design.matrix import Matrix, Moments, Product
 from enet_path.design.moments import Scatter, merge_moments, merge_scatters, scatter, tile_moments
 from enet_path.design.products import doubles, product
 from enet_path.records import Floats, Indices
+from enet_path.runtime import parallel
 
 Part = TypeVar("Part")
 Work = Callable[[np.ndarray, Floats], Part]

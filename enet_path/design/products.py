@@ -4,11 +4,11 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from enet_path import parallel
 from enet_path.kernels.lanes import aligned
 from enet_path.kernels.skinny import HEIGHT, WIDTH, skinny_product
 from enet_path.kernels.squares import add_products, room_shape, symmetrise
 from enet_path.records import Floats
+from enet_path.runtime import parallel
 
 PRODUCT_COST = 2e-11  # Rough seconds for a multiply-add in a matrix product.
 DEPTH = 2048  # So long a piece of a thin matrix stays in cache.

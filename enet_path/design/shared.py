@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from enet_path import parallel
 from enet_path.design.matrix import Gathered, Matrix, Moments, Product
-from enet_path.progress import Progress
 from enet_path.records import Floats, Indices
+from enet_path.runtime import parallel
+from enet_path.runtime.progress import Progress
 
 Result = TypeVar("Result")
 

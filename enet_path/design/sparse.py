@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from enet_path import parallel
 from enet_path.design.compressed import combine_sparse, correlate_sparse, sparse_shares
 from enet_path.design.matrix import Matrix, Moments, Product
 from enet_path.kernels.passes import Compressed, sparse_moments
 from enet_path.records import Floats, Indices
+from enet_path.runtime import parallel
 
 
 def compressed(columns: sparse.csr_array) -> Compressed:

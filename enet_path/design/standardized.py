@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import sparse
 
-from enet_path import memory, parallel
 from enet_path.design.blocks import REMEDY, Block, DenseBlock, SparseBlock
 from enet_path.design.matrix import Matrix, densify
 from enet_path.kernels.passes import rescale
 from enet_path.records import Floats, Indices, Mask
+from enet_path.runtime import memory, parallel
 
 # A column whose mean is this many standard deviations cannot be centred after a product with it.
 FRAGILE = 1e3

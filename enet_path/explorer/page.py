@@ -11,11 +11,11 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from enet_path.atomic import replacing
 from enet_path.explorer.abridge import fullest_page
 from enet_path.explorer.payload import payload
 from enet_path.palette import SHADES
 from enet_path.records import Study
+from enet_path.runtime.atomic import replacing
 
 # Each script imports only from those before it.
 SCRIPTS = (

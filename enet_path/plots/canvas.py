@@ -13,7 +13,7 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox, BboxTransform
 
-from enet_path.atomic import replacing
+from enet_path.runtime.atomic import replacing
 
 PRINT_DPI = 300
 # Inches that a subplot's usual tick labels and axis label take up to its left.

@@ -8,13 +8,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from enet_path import parallel
 from enet_path.inputs.tables import make_frame
-from enet_path.progress import Progress
 from enet_path.records import Floats, PathRecord, Study
 from enet_path.results import storage
 from enet_path.results.model import read_only
 from enet_path.results.source import Source, reattach, require
+from enet_path.runtime import parallel
+from enet_path.runtime.progress import Progress
 from enet_path.selection.criteria import degrees_of_freedom, freedom_cost
 
 CHEAP = 0.5  # Seconds worth spending on degrees of freedom that nobody has asked for.

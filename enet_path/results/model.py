@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from enet_path import parallel
 from enet_path.families import FAMILIES, Family
 from enet_path.inputs import options
 from enet_path.inputs.arrays import as_offset, as_weights
@@ -19,6 +18,7 @@ from enet_path.records import Description, Floats, Indices, PathRecord
 from enet_path.results import summary
 from enet_path.results.prediction import predict
 from enet_path.results.source import Source, require
+from enet_path.runtime import parallel
 from enet_path.solver.problem import restricted
 
 

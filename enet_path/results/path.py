@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from enet_path import memory, parallel
 from enet_path.inputs import options
-from enet_path.progress import Progress
 from enet_path.records import Floats, Indices, Mask, PathRecord
 from enet_path.results import summary
 from enet_path.results.base import Result
 from enet_path.results.model import Model, read_only, warn_unconverged
 from enet_path.results.prediction import predict
 from enet_path.results.source import require
+from enet_path.runtime import memory, parallel
+from enet_path.runtime.progress import Progress
 from enet_path.selection.criteria import CRITERIA, criterion
 from enet_path.selection.events import Event, find_events
 from enet_path.selection.search import point_with_size, with_norm, with_size

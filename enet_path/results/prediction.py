@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from enet_path import memory, parallel
 from enet_path.design.standardized import require_finite
 from enet_path.families import FAMILIES
 from enet_path.inputs.arrays import as_offset
 from enet_path.inputs.columns import listing
 from enet_path.inputs.data import read_rows
 from enet_path.records import Description, Floats
+from enet_path.runtime import memory, parallel
 from enet_path.solver.paths import linear_predictors
 
 

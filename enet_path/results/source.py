@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enet_path import parallel
 from enet_path.inputs.data import read_data, read_rows
-from enet_path.progress import Progress
 from enet_path.records import Study
+from enet_path.runtime import parallel
+from enet_path.runtime.progress import Progress
 from enet_path.solver.paths import solve_at
 from enet_path.solver.preparation import prepare
 from enet_path.solver.problem import MAX_ITER, Problem, Settings

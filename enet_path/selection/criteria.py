@@ -6,8 +6,8 @@ from scipy.linalg import lapack
 from enet_path.design.blocks import Block, GramBlock
 from enet_path.design.products import PRODUCT_COST
 from enet_path.effects import penalty_sums
-from enet_path.progress import Progress
 from enet_path.records import Description, Floats, PathRecord
+from enet_path.runtime.progress import Progress
 from enet_path.solver.paths import used_columns
 from enet_path.solver.problem import Problem, Settings, restricted
 from enet_path.solver.spectrum import smaller_square

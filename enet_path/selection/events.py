@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from enet_path.progress import Progress
 from enet_path.records import Floats
+from enet_path.runtime.progress import Progress
 from enet_path.solver.problem import Problem, Settings
 from enet_path.solver.walk import Walk
 from enet_path.solver.working_set import Points

@@ -7,8 +7,8 @@ import numpy as np
 
 from enet_path.design.matrix import Matrix
 from enet_path.design.shared import run_sharing
-from enet_path.progress import Progress
 from enet_path.records import Curve, Floats, Indices, PathRecord
+from enet_path.runtime.progress import Progress
 from enet_path.selection.folds import Fold
 from enet_path.selection.metrics import SQUARED, Metric
 from enet_path.solver.paths import (

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enet_path import memory, parallel
 from enet_path.design.blocks import Block, GramBlock
 from enet_path.design.products import PRODUCT_COST
 from enet_path.kernels.coordinate import ALPHA, Goal, Limits
-from enet_path.progress import Progress
 from enet_path.records import Floats, Indices
+from enet_path.runtime import memory, parallel
+from enet_path.runtime.progress import Progress
 from enet_path.solver import sweeps
 from enet_path.solver.newton import Newton
 

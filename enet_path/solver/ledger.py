@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from enet_path import parallel
 from enet_path.kernels.output import publish
 from enet_path.records import Floats, Indices, Mask, PathRecord
+from enet_path.runtime import parallel
 from enet_path.solver.working_set import Points, WorkingSet
 
 

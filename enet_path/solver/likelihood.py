@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from enet_path import parallel
 from enet_path.design.blocks import Block
-from enet_path.progress import Progress
 from enet_path.records import Floats, Indices
+from enet_path.runtime import parallel
+from enet_path.runtime.progress import Progress
 from enet_path.solver.least_squares import LeastSquares
 from enet_path.solver.problem import Problem, Settings
 from enet_path.solver.proximal import Proximal

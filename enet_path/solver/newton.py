@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from enet_path import parallel
 from enet_path.design.blocks import Block, GramBlock
 from enet_path.kernels.columns import GRAM, Columns
 from enet_path.kernels.coordinate import TOL, Goal, Limits
 from enet_path.kernels.descent import descend
 from enet_path.kernels.lanes import aligned, padded
 from enet_path.kernels.workspace import FACTORED, Factor, Scratch
-from enet_path.progress import Progress
 from enet_path.records import Floats, Indices
+from enet_path.runtime import parallel
+from enet_path.runtime.progress import Progress
 
 STRIDE = 4  # Points that the second thread covers in one step, on the way to its own.
 ROUGH = 0.1  # Its tolerance on the way.

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from enet_path.design.matrix import Matrix, Product
 from enet_path.design.shared import run_sharing
-from enet_path.progress import Progress
 from enet_path.records import Floats, Indices, PathRecord
+from enet_path.runtime.progress import Progress
 from enet_path.solver.grid import default_grid
 from enet_path.solver.problem import Problem, Settings, through
 from enet_path.solver.walk import Start, Walk

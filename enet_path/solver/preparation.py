@@ -4,11 +4,11 @@ from functools import reduce
 
 import numpy as np
 
-from enet_path import memory, parallel
 from enet_path.design.dense import DenseMatrix
 from enet_path.design.moments import Scatter, merge_scatters
 from enet_path.design.standardized import Design, require_finite
 from enet_path.records import Floats, Indices
+from enet_path.runtime import memory, parallel
 from enet_path.solver.problem import Data, Problem, Settings, Summary, probe_for
 
 

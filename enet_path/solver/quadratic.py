@@ -4,8 +4,8 @@ import numpy as np
 
 from enet_path.design.blocks import GramBlock
 from enet_path.penalty import restrict
-from enet_path.progress import Progress
 from enet_path.records import Floats, Indices
+from enet_path.runtime.progress import Progress
 from enet_path.solver.problem import Problem, Settings
 from enet_path.solver.working_set import MARGIN, Fit, Points, WorkingSet
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enet_path import memory
 from enet_path.kernels.coordinate import NOISE
-from enet_path.progress import Progress
 from enet_path.records import Floats, Indices, Mask, PathRecord
+from enet_path.runtime import memory
+from enet_path.runtime.progress import Progress
 from enet_path.solver.ledger import Certificate, Ledger
 from enet_path.solver.likelihood import Likelihood
 from enet_path.solver.null import Null, fit_null

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enet_path import parallel
 from enet_path.design.blocks import DenseBlock
 from enet_path.kernels.certificate import Outside, certify
 from enet_path.kernels.coordinate import ALPHA, GAIN, NOISE, TOL, Goal
 from enet_path.penalty import restrict
-from enet_path.progress import Progress
 from enet_path.records import Floats, Indices
+from enet_path.runtime import parallel
+from enet_path.runtime.progress import Progress
 from enet_path.solver.least_squares import LeastSquares
 from enet_path.solver.problem import Problem, Settings
 

@@ -1,0 +1,19 @@
+"""Plain, immutable records of what a fit found. They hold no training rows."""
+
+from enet_path.records.arrays import Floats, Indices, Mask
+from enet_path.records.description import Column, Columns, Description, label
+from enet_path.records.path import PathRecord
+from enet_path.records.study import Curve, Study
+
+__all__ = [
+    "Column",
+    "Columns",
+    "Curve",
+    "Description",
+    "Floats",
+    "Indices",
+    "Mask",
+    "PathRecord",
+    "Study",
+    "label",
+]

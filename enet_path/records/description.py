@@ -1,0 +1,126 @@
+"""What a result remembers of its data and settings."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+
+from enet_path.records.arrays import Floats, Indices
+
+
+class Column(NamedTuple):
+    """A column of the user's table, and how it became features.
+
+    A categorical column gives one 0/1 feature per level, named ``name=level``. Any other kind
+    gives one feature of the column's own name.
+    """
+
+    name: str
+    kind: Literal["numeric", "boolean", "categorical"]
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A table's columns. Plain numeric ones, of which there may be 50,000, are only named.
+
+    Attributes
+    ----------
+    names : tuple of str
+    encoded : dict
+        Each boolean or categorical `Column`, by its position.
+    """
+
+    names: tuple[str, ...]
+    encoded: dict[int, Column] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, columns: Iterable[Column]) -> Self:
+        """Collect columns of any kind."""
+        listed = list(columns)
+        encoded = {j: column for j, column in enumerate(listed) if column.kind != "numeric"}
+        return cls(tuple(column.name for column in listed), encoded)
+
+    @property
+    def starts(self) -> Indices:
+        """Each column's first feature, and lastly the number of features."""
+        widths = np.ones(len(self.names), np.intp)
+        widths[list(self.encoded)] = [len(c.levels) or 1 for c in self.encoded.values()]
+        return np.append(0, widths.cumsum())
+
+    def __iter__(self) -> Iterator[Column]:
+        return (self.encoded.get(j) or Column(name, "numeric") for j, name in enumerate(self.names))
+
+
+def label(value: object) -> str:
+    """Spell a level or class, so that 1 and 1.0 are the same one."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """What a result remembers of its data and settings.
+
+    Attributes
+    ----------
+    family : {"gaussian", "binomial", "poisson"}
+    n_samples : int
+        Rows with a positive weight.
+    feature_sds : ndarray of shape (p,)
+        Weighted standard deviation of each feature, in the user's units.
+    penalty_factor : ndarray of shape (p,)
+        0 marks an unpenalised feature, and inf an excluded one.
+    standardize, fit_intercept, has_offset : bool
+    tol : float
+    given_names : tuple of str or None
+        Feature names, if the user or the table gave any.
+    columns : Columns or None
+        The columns of X, if it was a table.
+    target : str or None
+        The name of y, if it had one.
+    classes : ndarray of shape (2,) or None
+        The labels of a binomial response. The model gives the probability of the second.
+    lower, upper : ndarray of shape (p,) or None
+        The bounds on the coefficients, if there were any.
+    """
+
+    family: str
+    n_samples: int
+    feature_sds: Floats
+    penalty_factor: Floats
+    standardize: bool
+    fit_intercept: bool
+    has_offset: bool
+    tol: float
+    given_names: tuple[str, ...] | None = None
+    columns: Columns | None = None
+    target: str | None = None
+    classes: np.ndarray | None = None
+    lower: Floats | None = None
+    upper: Floats | None = None
+
+    @property
+    def n_features(self) -> int:
+        """The number of features, p."""
+        return len(self.feature_sds)
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """The two classes as text, or nothing for another family."""
+        return () if self.classes is None else tuple(map(label, self.classes.tolist()))
+
+    @property
+    def expected_columns(self) -> Columns | None:
+        """The columns to find in a table of new rows, if the features had names at all."""
+        return self.columns or (Columns(self.given_names) if self.given_names else None)
+
+    def name(self, feature: int) -> str:
+        """Return one feature's name, without building all of them."""
+        return f"x{feature}" if self.given_names is None else self.given_names[feature]
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        """Every feature's name: x0, x1, … unless names were given."""
+        return tuple(map(self.name, range(self.n_features)))

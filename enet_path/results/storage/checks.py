@@ -1,0 +1,29 @@
+"""Checks on what is read from a saved file."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+Arrays = Mapping[str, np.ndarray]
+
+_OPTIONAL = "lower", "upper", "degrees_of_freedom"
+
+
+def checked_array(
+    arrays: Arrays, name: str, shape: tuple[int, ...], dtype: DTypeLike = float
+) -> Any:
+    """Return an array of the given shape and type, or None if it is optional and absent."""
+    if name not in arrays and name.endswith(_OPTIONAL):
+        return None
+    array = arrays[name].astype(dtype, casting="same_kind", copy=False)
+    if array.shape != shape:
+        raise ValueError(f"{name} has shape {array.shape}, not {shape}")
+    return array
+
+
+def require_valid(sound: object, name: str) -> None:
+    """Raise an error that names a damaged part."""
+    if not sound:
+        raise ValueError(f"invalid {name}")

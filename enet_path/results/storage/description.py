@@ -1,0 +1,54 @@
+"""The part of a saved file that describes the data and the model."""
+
+from typing import Any
+
+import numpy as np
+
+from enet_path.families import FAMILIES
+from enet_path.records import Column, Columns, Description
+from enet_path.results.storage.checks import Arrays, checked_array, require_valid
+
+_SETTINGS = {
+    "family": str,
+    "n_samples": int,
+    "standardize": bool,
+    "fit_intercept": bool,
+    "has_offset": bool,
+    "tol": float,
+}
+_PER_FEATURE = "feature_sds", "penalty_factor", "lower", "upper"
+
+
+def description_parts(known: Description) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the header's entries and the arrays."""
+    header = {name: getattr(known, name) for name in _SETTINGS}
+    header |= {
+        "feature_names": known.given_names,
+        "columns": None if known.columns is None else list(known.columns),
+        "target": known.target,
+    }
+    return header, {name: getattr(known, name) for name in (*_PER_FEATURE, "classes")}
+
+
+def read_description(header: dict[str, Any], arrays: Arrays) -> Description:
+    """Read what `description_parts` gave."""
+    p = len(arrays["feature_sds"])
+    names, columns, target = header["feature_names"], header["columns"], header["target"]
+    if names is not None:
+        names = tuple(map(str, names))
+    if columns is not None:
+        columns = Columns.of(Column(str(a), b, tuple(map(str, c))) for a, b, c in columns)
+    known = Description(
+        **{name: kind(header[name]) for name, kind in _SETTINGS.items()},
+        **{name: checked_array(arrays, name, (p,)) for name in _PER_FEATURE},
+        given_names=names,
+        columns=columns,
+        target=None if target is None else str(target),
+        classes=arrays["classes"].reshape(2) if header["family"] == "binomial" else None,
+    )
+    require_valid(known.family in FAMILIES, "family")
+    require_valid(known.n_samples > 0, "n_samples")
+    require_valid(p > 0 and np.isfinite(known.feature_sds).all(), "feature_sds")
+    require_valid(names is None or len(names) == p, "feature_names")
+    require_valid(columns is None or columns.starts[-1] == p, "columns")
+    return known

@@ -1,0 +1,80 @@
+"""The saved file: one versioned `.npz` without pickles. docs/file-format.md describes it."""
+
+import json
+import os
+import zipfile
+import zlib
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from enet_path.records import Study
+from enet_path.results.storage.checks import Arrays, require_valid
+from enet_path.results.storage.description import description_parts, read_description
+from enet_path.results.storage.paths import path_parts, read_curve, read_path
+from enet_path.runtime import memory
+from enet_path.runtime.atomic import replacing
+
+FORMAT = "enet_path"
+VERSION = 1
+
+_DAMAGE = (
+    *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError),
+    *(OSError, EOFError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error),
+)
+
+
+def write(study: Study, file: str | os.PathLike[str]) -> None:
+    """Save a study. If that fails, any earlier file is left as it was."""
+    header, arrays = description_parts(study.description)
+    header |= {
+        "format": FORMAT,
+        "version": VERSION,
+        "kind": study.kind,
+        "l1_ratios": [record.l1_ratio for record in study.paths],
+        "metric": study.curves[0].metric if study.curves else None,
+    }
+    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
+    for number in range(len(study.paths)):
+        arrays |= path_parts(study, number)
+    present: dict[str, Any] = {name: array for name, array in arrays.items() if array is not None}
+    with replacing(file) as draft, draft.open("wb") as stream:
+        np.savez(stream, **present)
+
+
+def read(file: str | os.PathLike[str]) -> Study:
+    """Read a study, checking all that later code relies on."""
+    with open(file, "rb") as stream:
+        try:
+            size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
+            memory.require(2 * size, f"reading {file}")
+            with np.lib.npyio.NpzFile(stream, allow_pickle=False) as arrays:
+                header = json.loads(arrays["header"].tobytes())
+                if header["format"] != FORMAT:
+                    raise ValueError("its header names another format")
+                if header["version"] <= VERSION:
+                    return _study(header, arrays)
+        except memory.TooLargeError:
+            raise
+        except (*_DAMAGE, MemoryError) as error:
+            message = f"{file} is damaged, or is not a saved enet_path result ({error})"
+            raise ValueError(message) from None
+    raise ValueError(f"{file} has format version {header['version']}; upgrade enet_path to read it")
+
+
+def _study(header: dict[str, Any], arrays: Arrays) -> Study:
+    kind, ratios, description = (
+        header["kind"],
+        header["l1_ratios"],
+        read_description(header, arrays),
+    )
+    require_valid(kind in ("path", "sweep", "cv"), "kind")
+    require_valid(
+        len(set(ratios)) == len(ratios) >= 1 and all(0 <= r <= 1 for r in ratios), "l1_ratios"
+    )
+    require_valid(kind != "path" or len(ratios) == 1, "l1_ratios")
+    paths = [read_path(arrays, i, float(r), description.n_features) for i, r in enumerate(ratios)]
+    numbers = range(len(paths) if kind == "cv" else 0)
+    curves = [read_curve(arrays, i, str(header["metric"]), len(paths[i].alphas)) for i in numbers]
+    return Study(kind, description, tuple(paths), tuple(curves))
