@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from enet_path import cross_validate, fit_path, fit_sweep, progress
+from enet_path import cross_validate, fit_path, fit_sweep
+from enet_path.runtime import progress
 from tests.synthetic import regression
 
 X, y = regression(40, 60)
