@@ -12,8 +12,9 @@ import psutil
 
 from benchmarks import peers, problems
 from benchmarks.report import duration, factor, header, row
-from enet_path import fit_path, parallel
+from enet_path import fit_path
 from enet_path.design.dense import DenseMatrix
+from enet_path.runtime import parallel
 
 DEPTH = 0.18
 

@@ -17,7 +17,7 @@ from enet_path.design.products import (
     square,
 )
 from enet_path.kernels.columns import DENSE, PACKET, SPARSE, Columns
-from enet_path.kernels.lanes import LANES, aligned
+from enet_path.kernels.compiler.lanes import LANES, aligned
 from enet_path.kernels.passes import Compressed, sparse_gram
 from enet_path.records import Floats, Indices
 from enet_path.runtime import memory, parallel

@@ -4,7 +4,7 @@ from bisect import bisect
 
 import numpy as np
 
-from enet_path.kernels.lanes import LANES, aligned
+from enet_path.kernels.compiler.lanes import LANES, aligned
 from enet_path.kernels.passes import Compressed, sparse_combine, sparse_correlate
 from enet_path.records import Floats
 from enet_path.runtime import parallel

@@ -4,7 +4,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from enet_path.kernels.lanes import aligned
+from enet_path.kernels.compiler.lanes import aligned
 from enet_path.kernels.skinny import HEIGHT, WIDTH, skinny_product
 from enet_path.kernels.squares import add_products, room_shape, symmetrise
 from enet_path.records import Floats

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from enet_path.kernels.compiler.jit import entry, inlined
+from enet_path.kernels.compiler.lanes import larger
+from enet_path.kernels.compiler.signatures import Floats, Table
 from enet_path.kernels.coordinate import Goal, Limits, allowance, strength_at, violation
-from enet_path.kernels.jit import Floats, Table, entry, inlined
-from enet_path.kernels.lanes import larger
 
 
 class Outside(NamedTuple):

@@ -6,9 +6,10 @@ A member's shift is its ridge term at the time when it was factored.
 
 import math
 
-from enet_path.kernels.blas import LEFT, LOWER, PLAIN, potrf, trsm
+from enet_path.kernels.compiler.blas import LEFT, LOWER, PLAIN, potrf, trsm
+from enet_path.kernels.compiler.jit import inlined, kernel
+from enet_path.kernels.compiler.signatures import Floats, Indices, Table, unsigned
 from enet_path.kernels.coordinate import Limits, is_free
-from enet_path.kernels.jit import Floats, Indices, Table, inlined, kernel, unsigned
 from enet_path.kernels.triangle import forward
 from enet_path.kernels.vectors import copy, dot
 from enet_path.kernels.workspace import BLOCK, FACTORED, MEMBERS, Factor

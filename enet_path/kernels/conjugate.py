@@ -5,6 +5,9 @@ directions that only the ridge term holds in place. Gradient steps leave those a
 """
 
 from enet_path.kernels.columns import Columns, add, inner, read
+from enet_path.kernels.compiler.jit import entry
+from enet_path.kernels.compiler.lanes import anywhere, as_lanes, where
+from enet_path.kernels.compiler.signatures import Stack
 from enet_path.kernels.coordinate import (
     Goal,
     Limits,
@@ -13,8 +16,6 @@ from enet_path.kernels.coordinate import (
     penalty_slope,
     strength_at,
 )
-from enet_path.kernels.jit import Stack, entry
-from enet_path.kernels.lanes import anywhere, as_lanes, where
 from enet_path.kernels.vectors import clear
 
 

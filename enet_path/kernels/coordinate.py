@@ -6,8 +6,9 @@ These functions serve one point with floats, and eight points at once with lanes
 from typing import NamedTuple
 
 from enet_path.kernels.columns import Columns, add, read
-from enet_path.kernels.jit import Floats, Indices, Table, inlined, unsigned
-from enet_path.kernels.lanes import Number, Vector, anywhere, larger, where
+from enet_path.kernels.compiler.jit import inlined
+from enet_path.kernels.compiler.lanes import Number, Vector, anywhere, larger, where
+from enet_path.kernels.compiler.signatures import Floats, Indices, Table, unsigned
 
 ALPHA, TOL, NOISE, GAIN = range(4)
 

@@ -1,6 +1,8 @@
 """Solve points in turn: coordinate descent finds the support, and a Newton step finishes."""
 
 from enet_path.kernels.columns import GRAM, Columns, combine, products
+from enet_path.kernels.compiler.jit import entry, kernel
+from enet_path.kernels.compiler.signatures import Floats, Indices, Table
 from enet_path.kernels.coordinate import (
     Goal,
     Limits,
@@ -13,7 +15,6 @@ from enet_path.kernels.coordinate import (
     violation,
 )
 from enet_path.kernels.dual import dual_step, update_outer
-from enet_path.kernels.jit import Floats, Indices, Table, entry, kernel
 from enet_path.kernels.primal import follow_support, primal_step, wake
 from enet_path.kernels.search import search
 from enet_path.kernels.vectors import axpy, copy, sort

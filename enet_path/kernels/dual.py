@@ -7,11 +7,12 @@ With Z the free columns and W the inverse of their penalty factors, Woodbury's i
 
 import math
 
-from enet_path.kernels.blas import LOWER, PLAIN, potrf, syrk
 from enet_path.kernels.columns import Columns, add, centre, combine, products
+from enet_path.kernels.compiler.blas import LOWER, PLAIN, potrf, syrk
+from enet_path.kernels.compiler.jit import inlined, kernel
+from enet_path.kernels.compiler.lanes import where
+from enet_path.kernels.compiler.signatures import Floats
 from enet_path.kernels.coordinate import Limits, is_free
-from enet_path.kernels.jit import Floats, inlined, kernel
-from enet_path.kernels.lanes import where
 from enet_path.kernels.triangle import backward, forward
 from enet_path.kernels.vectors import clear, copy
 from enet_path.kernels.workspace import BLOCK, MEMBERS, Factor, Scratch

@@ -5,8 +5,9 @@ Without those old ones, every cycle would have to find the slowest directions an
 where it started in row 2s, and where it ended in row 2s + 1, by place in the list of columns.
 """
 
-from enet_path.kernels.jit import Indices, Stack, inlined, unsigned
-from enet_path.kernels.lanes import Vector, as_lanes, where
+from enet_path.kernels.compiler.jit import inlined
+from enet_path.kernels.compiler.lanes import Vector, as_lanes, where
+from enet_path.kernels.compiler.signatures import Indices, Stack, unsigned
 from enet_path.kernels.vectors import axpy, clear, dot
 
 CYCLE, KEPT = 6, 10

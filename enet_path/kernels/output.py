@@ -1,7 +1,8 @@
 """From solved coefficients to the sparse rows that users get, in one pass."""
 
+from enet_path.kernels.compiler.jit import entry
+from enet_path.kernels.compiler.signatures import Floats, Indices, Int32s, Table, unsigned
 from enet_path.kernels.coordinate import Limits
-from enet_path.kernels.jit import Floats, Indices, Int32s, Table, entry, unsigned
 
 
 @entry

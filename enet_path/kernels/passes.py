@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from enet_path.kernels.columns import PACKET
-from enet_path.kernels.jit import (
+from enet_path.kernels.compiler.jit import entry, inlined
+from enet_path.kernels.compiler.lanes import LANES, Number, Vector, anywhere, as_lanes
+from enet_path.kernels.compiler.signatures import (
     Floats,
     GivenTable,
     Indices,
@@ -14,11 +16,8 @@ from enet_path.kernels.jit import (
     Uint32s,
     Uint64s,
     View,
-    entry,
-    inlined,
     unsigned,
 )
-from enet_path.kernels.lanes import LANES, Number, Vector, anywhere, as_lanes
 from enet_path.kernels.vectors import clear
 
 

@@ -2,8 +2,9 @@
 
 from enet_path.kernels.cholesky import factor_afresh, factor_more, remove_fixed, shift
 from enet_path.kernels.columns import Columns, combine, products
+from enet_path.kernels.compiler.jit import kernel
+from enet_path.kernels.compiler.signatures import Floats, Table, unsigned
 from enet_path.kernels.coordinate import Limits, Strength, allowance, is_free
-from enet_path.kernels.jit import Floats, Table, kernel, unsigned
 from enet_path.kernels.triangle import backward, forward
 from enet_path.kernels.vectors import clear, copy, dot, sort
 from enet_path.kernels.workspace import BLOCK, FACTORED, MEMBERS, WASTE, Factor, Scratch

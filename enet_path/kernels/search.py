@@ -3,9 +3,10 @@
 import numpy as np
 
 from enet_path.kernels.columns import Columns, add, inner, read
+from enet_path.kernels.compiler.jit import inlined, kernel
+from enet_path.kernels.compiler.lanes import smaller
+from enet_path.kernels.compiler.signatures import Floats
 from enet_path.kernels.coordinate import Limits, Strength, is_free, penalty_slope
-from enet_path.kernels.jit import Floats, inlined, kernel
-from enet_path.kernels.lanes import smaller
 from enet_path.kernels.vectors import axpy
 from enet_path.kernels.workspace import Scratch
 

@@ -4,8 +4,9 @@ BLAS first copies both into its own layout, which takes longer than the arithmet
 only a batch of rows.
 """
 
-from enet_path.kernels.jit import GivenView, Table, View, entry, inlined
-from enet_path.kernels.lanes import LANES, as_lanes, prefetch
+from enet_path.kernels.compiler.jit import entry, inlined
+from enet_path.kernels.compiler.lanes import LANES, as_lanes, prefetch
+from enet_path.kernels.compiler.signatures import GivenView, Table, View
 
 HEIGHT, WIDTH = 4, 2 * LANES  # The patch of the result that is summed in registers.
 

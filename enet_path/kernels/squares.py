@@ -1,8 +1,9 @@
 """Sums of products of shifted columns, without a shifted copy of X."""
 
-from enet_path.kernels.blas import LOWER, PLAIN, TRANSPOSED, syrk
-from enet_path.kernels.jit import Floats, GivenView, Stack, Table, entry
-from enet_path.kernels.lanes import contiguous, padded
+from enet_path.kernels.compiler.blas import LOWER, PLAIN, TRANSPOSED, syrk
+from enet_path.kernels.compiler.jit import entry
+from enet_path.kernels.compiler.lanes import contiguous, padded
+from enet_path.kernels.compiler.signatures import Floats, GivenView, Stack, Table
 from enet_path.kernels.vectors import axpy
 
 RUN = 256  # Rows that are shifted at a time, and go to BLAS while they are still in cache.

@@ -1,6 +1,9 @@
 """Solve eight points at once by sweeps alone, with Anderson extrapolation between them."""
 
 from enet_path.kernels.columns import Columns, add, inner, read
+from enet_path.kernels.compiler.jit import entry, inlined
+from enet_path.kernels.compiler.lanes import Vector, anywhere, as_lanes, where
+from enet_path.kernels.compiler.signatures import Indices, Stack, Table, unsigned
 from enet_path.kernels.coordinate import (
     Goal,
     Limits,
@@ -12,8 +15,6 @@ from enet_path.kernels.coordinate import (
     sweep,
     violation,
 )
-from enet_path.kernels.jit import Indices, Stack, Table, entry, inlined, unsigned
-from enet_path.kernels.lanes import Vector, anywhere, as_lanes, where
 from enet_path.kernels.mixing import CYCLE, extrapolate, forget, remember
 from enet_path.kernels.vectors import axpy, clear
 

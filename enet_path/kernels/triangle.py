@@ -3,8 +3,9 @@
 Rows and vectors have room for a whole number of lanes. A vector's padding is overwritten.
 """
 
-from enet_path.kernels.jit import Floats, Table, inlined, kernel, unsigned
-from enet_path.kernels.lanes import LANES, Vector, as_lanes, total, where
+from enet_path.kernels.compiler.jit import inlined, kernel
+from enet_path.kernels.compiler.lanes import LANES, Vector, as_lanes, total, where
+from enet_path.kernels.compiler.signatures import Floats, Table, unsigned
 
 
 @inlined

@@ -1,7 +1,8 @@
 """Loops over plain vectors. Array expressions allocate, and slice assignment compiles slowly."""
 
-from enet_path.kernels.jit import Floats, Indices, inlined, kernel
-from enet_path.kernels.lanes import Number, Vector
+from enet_path.kernels.compiler.jit import inlined, kernel
+from enet_path.kernels.compiler.lanes import Number, Vector
+from enet_path.kernels.compiler.signatures import Floats, Indices
 
 Four = tuple[float, float, float, float]
 

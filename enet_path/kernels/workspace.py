@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enet_path.kernels.jit import Floats, Indices, Int32s, Table
-from enet_path.kernels.lanes import aligned, padded
+from enet_path.kernels.compiler.lanes import aligned, padded
+from enet_path.kernels.compiler.signatures import Floats, Indices, Int32s, Table
 
 BLOCK = 48  # Columns join and leave a factor this many at a time.
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from enet_path.design.blocks import Block, GramBlock
 from enet_path.kernels.columns import GRAM, Columns
+from enet_path.kernels.compiler.lanes import aligned, padded
 from enet_path.kernels.coordinate import TOL, Goal, Limits
 from enet_path.kernels.descent import descend
-from enet_path.kernels.lanes import aligned, padded
 from enet_path.kernels.workspace import FACTORED, Factor, Scratch
 from enet_path.records import Floats, Indices
 from enet_path.runtime import parallel

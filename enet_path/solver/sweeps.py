@@ -3,9 +3,9 @@
 import numpy as np
 
 from enet_path.kernels.columns import Columns
+from enet_path.kernels.compiler.lanes import LANES, aligned
 from enet_path.kernels.conjugate import conjugate_gradients
 from enet_path.kernels.coordinate import ALPHA, Goal, Limits
-from enet_path.kernels.lanes import LANES, aligned
 from enet_path.kernels.mixing import CYCLE, KEPT, ROOM
 from enet_path.kernels.sweeps import sweep_together
 from enet_path.records import Floats, Indices
