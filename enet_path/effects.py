@@ -1,27 +1,90 @@
-"""The sizes of a path's coefficients, read one point at a time so that none is ever densified."""
+"""The curves that a path draws, and which of them are named.
+
+Values are read one point at a time, so that no path is ever densified.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from enet_path.records import Description, Floats, Indices, PathRecord
+from enet_path.palette import PALETTE
+from enet_path.records import Description, Floats, Indices, PathRecord, Study
+
+# A cross-validated path is shown this far past its last choice, and at least this much of it.
+OVERRUN, EXTRA_POINTS, FEWEST_POINTS = 1.2, 5, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """The heights of m curves at the K points of a path: coefficients, or norms of several.
+
+    Attributes
+    ----------
+    values : scipy.sparse.csr_array of shape (K, m)
+        A curve has an entry wherever it is in the model.
+    scales : ndarray of shape (m,)
+        What each curve's values are multiplied by.
+    """
+
+    values: sparse.csr_array
+    scales: Floats
+
+    def rows(self, points: Iterable[int] | None = None) -> Iterator[tuple[Indices, Floats]]:
+        """Yield the curves that are in the model at each point, and their heights."""
+        values = self.values
+        for point in range(values.shape[0]) if points is None else points:
+            entries = slice(*values.indptr[point : point + 2])
+            active = values.indices[entries].astype(np.intp, copy=False)
+            yield active, values.data[entries] * self.scales[active]
+
+    def peaks(self, points: Iterable[int] | None = None) -> Floats:
+        """Return each curve's largest size over the points."""
+        sizes = np.zeros(len(self.scales))
+        for active, heights in self.rows(points):
+            np.maximum.at(sizes, active, np.abs(heights))
+        return sizes
+
+    def heights(self, chosen: Indices) -> Floats:
+        """Return a few curves in full, with shape (curves, points)."""
+        return (self.values[:, chosen].toarray() * self.scales[chosen]).T
+
+    @cached_property
+    def entries(self) -> Indices:
+        """The first point at which each curve is in the model: past the last if it never is."""
+        values = self.values
+        count, width = values.shape
+        first = np.full(width, count)
+        for point in reversed(range(count)):
+            first[values.indices[slice(*values.indptr[point : point + 2])]] = point
+        return first
+
+
+def curves(description: Description, path: PathRecord, units: str = "sd") -> Curves:
+    """Return the curves to draw for a path: each feature's coefficient, in `units`."""
+    return Curves(path.sparse_coefs, unit_scales(description, units))
+
+
+def unit_scales(description: Description, units: str) -> Floats:
+    """Return what each coefficient is multiplied by to be in `units`."""
+    if units not in ("sd", "original"):
+        raise ValueError(f"units must be 'sd' or 'original', not {units!r}")
+    return description.feature_sds if units == "sd" else np.ones(description.n_features)
 
 
 def rows(
     path: PathRecord, scales: Floats, points: Iterable[int] | None = None
 ) -> Iterator[tuple[Indices, Floats]]:
     """Yield the active features at each point, and their scaled coefficients."""
-    for point in range(len(path.alphas)) if points is None else points:
-        features, coefs = path.active(point)
-        yield features, coefs * scales[features]
+    return Curves(path.sparse_coefs, scales).rows(points)
 
 
 def peaks(path: PathRecord, scales: Floats, points: Iterable[int] | None = None) -> Floats:
     """Return each feature's largest size over the points."""
-    sizes = np.zeros(len(scales))
-    for features, values in rows(path, scales, points):
-        np.maximum.at(sizes, features, np.abs(values))
-    return sizes
+    return Curves(path.sparse_coefs, scales).peaks(points)
 
 
 def largest(sizes: Sequence[Floats], count: int) -> Indices:
@@ -36,3 +99,52 @@ def penalty_sums(description: Description, path: PathRecord, power: int = 1) -> 
     sds = description.feature_sds
     scales = np.where(sds > 0, sds, 1.0) if description.standardize else np.ones(len(sds))
     return np.array([np.abs(values) ** power @ factors[j] for j, values in rows(path, scales)])
+
+
+def useful_points(path: PathRecord, choices: Iterable[float]) -> int:
+    """Count the points up to a little past the last choice: beyond it lies only overfitting."""
+    total = len(path.alphas)
+    # A failure to converge is never cropped from view.
+    last = max([*choices, *np.flatnonzero(~path.converged)])
+    useful = max(int(OVERRUN * last) + EXTRA_POINTS, total // 3, FEWEST_POINTS)
+    return useful if useful < 0.9 * total else total
+
+
+class View(NamedTuple):
+    """Some curves, their marked points (the most important first), and how many points show."""
+
+    curves: Curves
+    marks: Sequence[int]
+    shown: int
+
+
+def leading(views: Sequence[View], count: int) -> Indices:
+    """Choose the curves to name: the largest at each mark in turn, and then at their peaks.
+
+    They come in order of entry, which is their order in the palette, so that colours change
+    little with the mark.
+    """
+    depth = max(len(view.marks) for view in views)
+    sizes = [
+        _pooled([view.curves.peaks([view.marks[k]]) for view in views if k < len(view.marks)])
+        for k in range(depth)
+    ]
+    sizes.append(_pooled([view.curves.peaks(range(view.shown)) for view in views]))
+    named = largest(sizes, count)
+    return named[np.lexsort([named, views[0].curves.entries[named]])]
+
+
+def _pooled(sizes: list[Floats]) -> Floats:
+    """Add up shares, so that a sparse model's feature outweighs one of ridge's thousands."""
+    return np.sum([size / (size.sum() or 1) for size in sizes], axis=0)
+
+
+def named_features(study: Study, count: int = len(PALETTE)) -> Indices:
+    """Return the features that a study's default figure names, in the order of their colours."""
+    description = study.description
+    if study.curves:
+        index, choice = study.one_standard_error
+        path, marks = study.paths[index], [choice, study.curves[index].minimum]
+        return leading([View(curves(description, path), marks, useful_points(path, marks))], count)
+    paths = sorted(study.paths, key=lambda path: -path.l1_ratio)
+    return leading([View(curves(description, p), [], len(p.alphas)) for p in paths], count)

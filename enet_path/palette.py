@@ -15,3 +15,6 @@ SHADES = (
     ("#999933", "#C9CC6E"),
 )
 PALETTE = tuple(light for light, _ in SHADES)
+# The shades of a positive and of a negative effect, wherever colour shows a sign.
+SIGN_SHADES = SHADES[:2]
+POSITIVE, NEGATIVE = PALETTE[:2]

@@ -1,0 +1,106 @@
+"""The words that the figures and the explorer share."""
+
+import re
+import unicodedata
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from enet_path.records import Description, Floats
+
+CHOSEN, ONE_SE, MINIMUM = "chosen", "one standard error", "minimum"
+ALPHA_AXIS = "penalty α (strong → weak)"
+N_ACTIVE, FREEDOM = "non-zero coefficients", "effective degrees of freedom"
+RESPONSE_WIDTH = 18
+# Losses that are better known by their complement.
+_COMPLEMENTS = {"error rate": "accuracy"}
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Write some significant digits, in positional notation where that is short."""
+    rounded = float(f"{value:.{digits}g}")
+    if 1000 <= abs(rounded) < 1e6 and rounded.is_integer():
+        return f"{rounded:,.0f}".replace("-", "−")
+    return re.sub(r"e\+?(-?)0*", r"e\1", f"{rounded:g}").replace("-", "−")
+
+
+def counted(count: int, singular: str, plural: str) -> str:
+    """Write a count with the words that agree with it."""
+    return f"{count:,} {singular if count == 1 else plural}"
+
+
+def shorten(text: str, width: int) -> str:
+    """Fit text on one line of `width` columns by dropping its middle: names differ at the ends."""
+    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    if fitting(text, width) == len(text):
+        return text
+    head, tail = fitting(text, width // 2), fitting(text[::-1], (width - 1) // 2)
+    return f"{text[:head]}…{text[-tail:]}"
+
+
+def fitting(text: str, width: int) -> int:
+    """Count the leading characters that fit in `width` columns. East Asian ones take two."""
+    widths = (1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    return sum(total <= width for total in accumulate(widths))
+
+
+def ratio_number(l1_ratio: float) -> str:
+    """Write a mixing ratio without floating-point noise, and never round it to 1."""
+    return f"{l1_ratio:.6g}" if not 0.999 < l1_ratio < 1 else repr(float(l1_ratio))
+
+
+def ratio_name(l1_ratio: float) -> str:
+    """Name the penalty that a mixing ratio gives."""
+    return {1.0: "lasso", 0.0: "ridge"}.get(l1_ratio, f"elastic net, r = {ratio_number(l1_ratio)}")
+
+
+def linear_predictor(description: Description) -> str:
+    """Name what the coefficients add up to, such as "log-odds of ill = yes"."""
+    response = shorten(description.target or "y", RESPONSE_WIDTH)
+    if description.family == "binomial":
+        names = description.class_names
+        return f"log-odds of {response} = {shorten(names[1], 40)}" if names else "log-odds"
+    return f"log-mean of {response}" if description.family == "poisson" else response
+
+
+def per_unit(units: str) -> str:
+    """Say how much of a feature an effect is for. `units` is "sd" or "original"."""
+    return f"per {'SD' if units == 'sd' else 'unit'} of the feature"
+
+
+def coefficient_label(description: Description, units: str) -> str:
+    """Say on two lines what a coefficient measures, for this family and in these units."""
+    return f"change in {linear_predictor(description)}\n{per_unit(units)}"
+
+
+def fit_label(description: Description) -> str:
+    """Name the share of the deviance that a model explains."""
+    return "variance explained (R²)" if description.family == "gaussian" else "deviance explained"
+
+
+class Score(NamedTuple):
+    """How a held-out loss is shown: as itself, or as the `complement` that readers know."""
+
+    name: str
+    complement: bool
+
+    @classmethod
+    def of(cls, metric: str) -> "Score":
+        """Turn "1 − AUC" into AUC, and likewise concordance and accuracy."""
+        name = _COMPLEMENTS.get(metric, metric.removeprefix("1 − "))
+        return cls(name, name != metric)
+
+    @property
+    def label(self) -> str:
+        """The words for an axis."""
+        return f"held-out {shorten(self.name, 26)}"
+
+    @property
+    def best(self) -> str:
+        """The word for the point with the least loss."""
+        return "maximum" if self.complement else MINIMUM
+
+    def values(self, losses: Floats | float) -> Floats:
+        """Convert losses to this score. It is its own inverse."""
+        return np.asarray(1 - losses if self.complement else losses)
