@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from enet_path.fitting import cross_validate, fit_path, fit_sweep
+    from enet_path.ratios import RatioWarning
     from enet_path.results.collections import CrossValidation, Sweep, load
     from enet_path.results.model import ConvergenceWarning, Model
     from enet_path.results.path import RegularizationPath
@@ -15,6 +16,7 @@ __all__ = [
     "ConvergenceWarning",
     "CrossValidation",
     "Model",
+    "RatioWarning",
     "RegularizationPath",
     "Sweep",
     "TooLargeError",
@@ -24,7 +26,14 @@ __all__ = [
     "load",
 ]
 
-_MODULES = "runtime.memory", "results.model", "results.path", "results.collections", "fitting"
+_MODULES = (
+    "ratios",
+    "runtime.memory",
+    "results.model",
+    "results.path",
+    "results.collections",
+    "fitting",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,13 +1,20 @@
-"""The three ways to fit: one path, a sweep of mixing ratios, and cross-validation."""
+"""The three ways to fit: one path, a sweep of mixing ratios, and cross-validation.
 
-from collections.abc import Callable, Mapping, Sequence
+`fit_path`'s signature is the one list of the options and their defaults. Those that `read_data`
+names define the model, and the rest make the `Plan`.
+"""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from functools import wraps
 from inspect import signature
-from typing import Any, Literal
+from typing import Any, Literal, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from enet_path import ratios
 from enet_path.inputs import options as check
 from enet_path.inputs.data import describe, read_data, read_start
 from enet_path.records import Study
@@ -21,19 +28,48 @@ from enet_path.selection.folds import make_folds
 from enet_path.selection.metrics import read_metric
 from enet_path.selection.validation import validate
 from enet_path.solver.paths import Plan, fit_paths
-from enet_path.solver.preparation import prepare
+from enet_path.solver.preparation import prepare, response_scale
 from enet_path.solver.problem import MAX_ITER, Settings
 from enet_path.solver.walk import Start
 
 PerFeature = ArrayLike | Mapping[str, float] | None
+Ratios = float | str | Sequence[float | str]
+Options = dict[str, Any]
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+_FROM_GLMNET = {
+    "lambda": "alphas",
+    "lambda_": "alphas",
+    "nlambda": "n_alphas",
+    "weights": "sample_weight",
+    "nfolds": "folds",
+    "foldid": "folds",
+}
 
 
-@parallel.serial_blas()
+def _entry_point(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """Make a public call refuse unknown options helpfully, and take charge of the threads."""
+    own = signature(function).parameters.keys()
+
+    @wraps(function)
+    def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
+        known = (own - {"options"}) | _SHARED.keys()
+        if unknown := sorted(options.keys() - known):
+            hint = _hint(unknown[0], known)
+            raise TypeError(f"{function.__name__}() has no option {unknown[0]!r}{hint}")
+        with parallel.serial_blas():
+            return function(*arguments, **options)
+
+    return call
+
+
+@_entry_point
 def fit_path(
     X: Any,
     y: Any,
     *,
-    l1_ratio: float = 0.5,
+    l1_ratio: float | str = "balanced",
     alphas: ArrayLike | None = None,
     n_alphas: int = 100,
     alpha_min_ratio: float | None = None,
@@ -49,6 +85,7 @@ def fit_path(
     feature_names: Sequence[str] | None = None,
     tol: float = 1e-6,
     max_iter: int = MAX_ITER,
+    n_jobs: int | None = None,
     progress: bool | None = None,
     start: ArrayLike | None = None,
 ) -> RegularizationPath:
@@ -66,8 +103,9 @@ def fit_path(
     X : array, sparse matrix, table or Dask array of shape (n, p)
         Of any real type and layout, in memory or mapped from a file. It is never changed.
     y : array or series of shape (n,)
-    l1_ratio : float
-        From 1, the lasso, to 0, ridge.
+    l1_ratio : float or "balanced"
+        From 1, the lasso, to 0, ridge. What a number between them does depends on y's units.
+        "balanced" is whichever of …, 0.01, 0.1, 0.5, 0.9, 0.99, … is half-way for this y.
     alphas : array, optional
         Your own penalty strengths, in any order. By default a log-spaced grid runs from the null
         model to one that the penalty hardly binds.
@@ -96,6 +134,8 @@ def fit_path(
         ``tol * alpha * (r + (1 − r) * max|β|)``, or has reached rounding level.
     max_iter : int
         The most rounds of the solver at one point.
+    n_jobs : int, optional
+        The most threads to use. It never changes the result.
     progress : bool, optional
         Show a bar. By default one appears if the work is long and someone is watching.
     start : array of shape (p,), optional
@@ -109,6 +149,8 @@ def fit_path(
     -----
     ConvergenceWarning
         If any point has not converged.
+    RatioWarning
+        If y is in such large units that the given `l1_ratio` is ridge in effect.
 
     Examples
     --------
@@ -118,30 +160,30 @@ def fit_path(
     >>> [event.feature for event in path.events()[:3]]
     ['bmi', 's5', 'bp']
     """
-    ratios = (check.number(l1_ratio, "l1_ratio", 1),)
-    plan = _plan(ratios, None, alphas, n_alphas, alpha_min_ratio, max_features, tol, max_iter)
-    model = {
-        "standardize": standardize,
-        "fit_intercept": fit_intercept,
-        "sample_weight": sample_weight,
-        "penalty_factor": penalty_factor,
-        "lower": lower,
-        "upper": upper,
-        "family": family,
-        "offset": offset,
-        "feature_names": feature_names,
-    }
-    study, source = _fit("path", X, y, model, plan, progress, start)
+    options = locals()  # Every argument, by name.
+    if np.ndim(l1_ratio) or l1_ratio == "all":
+        raise TypeError(f"l1_ratio must be one ratio, not {l1_ratio!r}; fit_sweep takes several")
+    study, source = _fit("path", X, y, _read_ratios(l1_ratio, "l1_ratio"), options)
+    _question_ratios(study, alphas)
     warn_unconverged(study.paths)
     return RegularizationPath(study, source)
 
 
-@parallel.serial_blas()
+# The options that the other calls take as `fit_path` does, with their defaults.
+_SHARED: Options = {
+    name: parameter.default
+    for name, parameter in signature(fit_path).parameters.items()
+    if name not in ("X", "y", "l1_ratio", "start")
+}
+_MODEL_OPTIONS = [name for name in signature(read_data).parameters if name in _SHARED]
+
+
+@_entry_point
 def fit_sweep(
     X: Any,
     y: Any,
     *,
-    l1_ratios: Sequence[float] = (1, 0.9, 0.5, 0.1, 0.01, 0),
+    l1_ratios: Ratios = "all",
     n_jobs: int | None = None,
     progress: bool | None = None,
     **options: Any,
@@ -150,11 +192,11 @@ def fit_sweep(
 
     Parameters
     ----------
-    X, y, progress
+    X, y, n_jobs, progress
         As in `fit_path`.
-    l1_ratios : sequence of float
-    n_jobs : int, optional
-        How many paths to compute at once; by default one for each core.
+    l1_ratios : sequence of float, or "all"
+        "all" is six ratios that run evenly from lasso to ridge for this y: 1, 0.9, 0.5, 0.1, 0.01
+        and 0 if its standard deviation is near 1. A sequence may include "balanced".
     **options
         Any other option of `fit_path`, but for `start`.
 
@@ -162,19 +204,19 @@ def fit_sweep(
     -------
     Sweep
     """
-    _refuse_unknown(options, fit_sweep)
-    plan, model = _split(check.ratios(l1_ratios, "l1_ratios"), n_jobs, options)
-    study, source = _fit("sweep", X, y, model, plan, progress)
+    options = _SHARED | options | {"n_jobs": n_jobs, "progress": progress}
+    study, source = _fit("sweep", X, y, _read_ratios(l1_ratios, "l1_ratios"), options)
+    _question_ratios(study, options["alphas"])
     warn_unconverged(study.paths)
     return Sweep(study, source)
 
 
-@parallel.serial_blas()
+@_entry_point
 def cross_validate(
     X: Any,
     y: Any,
     *,
-    l1_ratio: float | Sequence[float] = 0.5,
+    l1_ratio: Ratios = "balanced",
     folds: Any = 10,
     groups: Any = None,
     seed: int | None = 0,
@@ -190,9 +232,10 @@ def cross_validate(
 
     Parameters
     ----------
-    X, y, progress
+    X, y, n_jobs, progress
         As in `fit_path`.
-    l1_ratio : float or sequence of float
+    l1_ratio : float, sequence of float, "balanced" or "all"
+        As in `fit_path` and `fit_sweep`.
     folds : int, array of fold ids, scikit-learn splitter, or iterable of (train, test) rows
         A count deals shuffled rows to the folds, evenly within each class of a binomial y.
     groups : array of shape (n,), optional
@@ -203,8 +246,6 @@ def cross_validate(
         By default "mse" for the Gaussian family, and otherwise "deviance". Losses are reported,
         so "auc" gives 1 − AUC. A callable takes `(y, predicted_mean, weights)` for one fold, with
         a binomial y coded 0 and 1, and returns a loss.
-    n_jobs : int, optional
-        How many folds to fit at once; by default one for each core. It never changes the result.
     **options
         Any other option of `fit_path`, but for `start`.
 
@@ -212,78 +253,82 @@ def cross_validate(
     -------
     CrossValidation
     """
-    _refuse_unknown(options, cross_validate)
-    plan, model = _split(check.ratios(l1_ratio, "l1_ratio"), n_jobs, options)
-    data, labels = read_data(X, y, **model)
+    options = _SHARED | options | {"n_jobs": n_jobs}
+    plan = _plan(_read_ratios(l1_ratio, "l1_ratio"), options)
+    data, labels = read_data(X, y, **{name: options[name] for name in _MODEL_OPTIONS})
     scorer = read_metric(metric, data.family)
     pairs = make_folds(folds, groups, seed, data, labels.classes)
     with Progress(show=progress) as bar:
         problem, paths, curves, unconverged = validate(data, plan, pairs, scorer, bar)
+    description = describe(problem, labels, plan.settings.tol)
+    study = Study("cv", description, tuple(paths), tuple(curves), response_scale(problem))
+    _question_ratios(study, plan.alphas)
     warn_unconverged(paths, unconverged)
-    study = Study("cv", describe(problem, labels, plan.settings.tol), tuple(paths), tuple(curves))
     return CrossValidation(study, Source(problem, plan.settings))
 
 
-def _plan(
-    ratios: tuple[float, ...],
-    n_jobs: int | None,
-    alphas: Any = None,
-    n_alphas: int = 100,
-    alpha_min_ratio: float | None = None,
-    max_features: int | None = None,
-    tol: float = 1e-6,
-    max_iter: int = MAX_ITER,
-) -> Plan:
-    if alpha_min_ratio is not None:
-        alpha_min_ratio = check.number(alpha_min_ratio, "alpha_min_ratio", 1, ends=False)
+def _fit(
+    kind: Literal["path", "sweep"], X: Any, y: Any, asked: tuple[float | str, ...], options: Options
+) -> tuple[Study, Source]:
+    plan = _plan(asked, options)
+    data, labels = read_data(X, y, **{name: options[name] for name in _MODEL_OPTIONS})
+    start = _read_start(options.get("start"), data.matrix.shape[1])
+    with Progress(show=options["progress"]) as bar:
+        (problem,) = prepare(data, plan.total_points, plan.settings)
+        scale = response_scale(problem)
+        paths = fit_paths(problem, plan.at_scale(scale), bar, start)
+    study = Study(kind, describe(problem, labels, plan.settings.tol), tuple(paths), (), scale)
+    return study, Source(problem, plan.settings)
+
+
+def _plan(asked: tuple[float | str, ...], options: Options) -> Plan:
+    """Check the options that say which points to solve, and how well."""
+    alphas, min_ratio, most = options["alphas"], options["alpha_min_ratio"], options["max_features"]
+    if min_ratio is not None:
+        min_ratio = check.number(min_ratio, "alpha_min_ratio", 1, ends=False)
     settings = Settings(
-        check.number(tol, "tol", 1),
-        check.count(max_iter, "max_iter"),
-        None if max_features is None else check.count(max_features, "max_features", 0),
+        check.number(options["tol"], "tol", 1),
+        check.count(options["max_iter"], "max_iter"),
+        None if most is None else check.count(most, "max_features", 0),
     )
     return Plan(
-        ratios,
+        asked,
         None if alphas is None else check.alphas(alphas),
-        check.count(n_alphas, "n_alphas", 1, check.MAX_ALPHAS),
-        alpha_min_ratio,
+        check.count(options["n_alphas"], "n_alphas", 1, check.MAX_ALPHAS),
+        min_ratio,
         settings,
-        None if n_jobs in (None, -1) else check.count(n_jobs, "n_jobs"),
+        None if options["n_jobs"] in (None, -1) else check.count(options["n_jobs"], "n_jobs"),
     )
 
 
-def _refuse_unknown(options: dict[str, Any], function: Callable[..., Any]) -> None:
-    """Raise an error for any option that `function` cannot pass on as `fit_path` would take it."""
-    shared = signature(fit_path).parameters.keys() - {"l1_ratio", "start"}
-    if unknown := sorted(options.keys() - shared):
-        close = get_close_matches(unknown[0], [*shared, *signature(function).parameters], 1)
-        hint = f"; did you mean {close[0]!r}?" if close else ""
-        raise TypeError(f"{function.__name__}() has no option {unknown[0]!r}{hint}")
+def _read_ratios(given: Any, argument: str) -> tuple[float | str, ...]:
+    """Return one or more distinct mixing ratios, each a number or a word that stands for some."""
+    found: list[float | str] = []
+    for ratio in np.ravel(np.array(given, dtype=object)).tolist():
+        if isinstance(ratio, str) and ratio not in ratios.WORDS:
+            raise TypeError(f"{argument} must be a number, 'balanced' or 'all', not {ratio!r}")
+        found.append(ratio if isinstance(ratio, str) else check.number(ratio, argument, 1))
+    if not found or len(set(found)) < len(found):
+        raise ValueError(f"{argument} must hold at least one ratio, and none twice: {given!r}")
+    return tuple(found)
 
 
-def _split(
-    ratios: tuple[float, ...], n_jobs: int | None, options: dict[str, Any]
-) -> tuple[Plan, dict[str, Any]]:
-    """Divide `fit_path`'s options into those of the plan and those of the model."""
-    model = {name: options.pop(name) for name in read_data.__kwdefaults__ or () if name in options}
-    return _plan(ratios, n_jobs, **options), model
+def _read_start(start: Any, p: int) -> Start | None:
+    if start is None or not (coef := read_start(start, p)).any():
+        return None
+    return Start(0.0, np.flatnonzero(coef), coef[coef != 0])
 
 
-def _fit(
-    kind: Literal["path", "sweep"],
-    X: Any,
-    y: Any,
-    model: dict[str, Any],
-    plan: Plan,
-    progress: bool | None,
-    start: Any = None,
-) -> tuple[Study, Source]:
-    data, labels = read_data(X, y, **model)
-    if start is not None:
-        coef = read_start(start, data.matrix.shape[1])
-        start = Start(0.0, np.flatnonzero(coef), coef[coef != 0]) if coef.any() else None
-    points = plan.n_points * len(plan.ratios)
-    with Progress(points, progress) as bar:
-        (problem,) = prepare(data, points, plan.settings)
-        paths = fit_paths(problem, plan, bar, start)
-    study = Study(kind, describe(problem, labels, plan.settings.tol), tuple(paths))
-    return study, Source(problem, plan.settings)
+def _question_ratios(study: Study, alphas: Any) -> None:
+    """Warn of a mixture that is ridge in effect. One who chose the alphas too knows the scale."""
+    fitted = (path.l1_ratio for path in study.paths)
+    if alphas is None and (warning := ratios.objection(fitted, study.response_scale or 1.0)):
+        warnings.warn(warning, stacklevel=4)
+
+
+def _hint(unknown: str, known: Iterable[str]) -> str:
+    """Suggest what was meant by an unknown option."""
+    if unknown == "alpha":
+        return "; give penalty strengths as 'alphas', and glmnet's alpha as 'l1_ratio'"
+    close = get_close_matches(_FROM_GLMNET.get(unknown, unknown), sorted(known), 1)
+    return f"; did you mean {close[0]!r}?" if close else ""

@@ -56,12 +56,15 @@ class Study:
         One per mixing ratio, in the order the user gave. Their grids may differ in length.
     curves : tuple of Curve
         One per path after cross-validation, and otherwise none.
+    response_scale : float or None
+        What `enet_path.ratios` needs to say what a ratio amounts to. Version 1 files lack it.
     """
 
     kind: Literal["path", "sweep", "cv"]
     description: Description
     paths: tuple[PathRecord, ...]
     curves: tuple[Curve, ...] = ()
+    response_scale: float | None = None
 
     @property
     def minimum(self) -> tuple[int, int]:

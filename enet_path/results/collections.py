@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from enet_path import ratios
 from enet_path.records import Floats
 from enet_path.results import storage, summary
 from enet_path.results.base import Result
@@ -30,7 +31,11 @@ class _ByRatio(Result):
         studies = (replace(bare, paths=(record,)) for record in self.study.paths)
         return tuple(RegularizationPath(study, self._source, self._freedom) for study in studies)
 
-    def _place(self, l1_ratio: float) -> int:
+    def _place(self, l1_ratio: float | str) -> int:
+        if isinstance(l1_ratio, str):
+            if l1_ratio != "balanced" or self.study.response_scale is None:
+                raise KeyError(f"{l1_ratio!r} is not one of the ratios, {self.l1_ratios}")
+            l1_ratio = ratios.balanced(self.study.response_scale)
         gaps = np.abs(np.subtract(self.l1_ratios, l1_ratio))
         if not gaps.min() <= 1e-12 * l1_ratio:
             raise KeyError(f"l1_ratio={l1_ratio} was not fitted; the ratios are {self.l1_ratios}")
@@ -46,7 +51,7 @@ class _ByRatio(Result):
 class Sweep(_ByRatio):
     """Paths from lasso to ridge. `sweep[r]` is the `RegularizationPath` at mixing ratio r."""
 
-    def __getitem__(self, l1_ratio: float) -> RegularizationPath:
+    def __getitem__(self, l1_ratio: float | str) -> RegularizationPath:
         return self.paths[self._place(l1_ratio)]
 
     def __repr__(self) -> str:
@@ -59,7 +64,7 @@ class CrossValidation(_ByRatio):
     `path`, `alphas` and the losses are there once a single ratio is left.
     """
 
-    def __getitem__(self, l1_ratio: float) -> "CrossValidation":
+    def __getitem__(self, l1_ratio: float | str) -> "CrossValidation":
         place, study = self._place(l1_ratio), self.study
         part = replace(study, paths=(study.paths[place],), curves=(study.curves[place],))
         return CrossValidation(part, self._source, self._freedom)

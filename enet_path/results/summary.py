@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from enet_path import ratios
 from enet_path.effects import largest, peaks
 from enet_path.inputs.tables import describe_encoding
 from enet_path.records import Description, Floats, Indices, PathRecord, Study
@@ -14,7 +15,7 @@ _COEFFICIENTS = 15
 
 def penalty_name(l1_ratio: float) -> str:
     """Name a mixing ratio."""
-    return {1.0: "lasso", 0.0: "ridge"}.get(l1_ratio, f"l1_ratio = {l1_ratio:g}")
+    return ratios.describe(l1_ratio)
 
 
 def modelled_class(description: Description) -> list[str]:
@@ -75,13 +76,18 @@ def _point(record: PathRecord, point: int) -> list[str]:
     return [f"{record.alphas[point]:.4g}", f"{record.n_active[point]:,}", f"{fit:z.3f}"]
 
 
+def _ratio(study: Study, record: PathRecord) -> str:
+    meaning = ratios.meaning(record.l1_ratio, study.response_scale)
+    return ratios.spell(record.l1_ratio) + (f" ({meaning})" if meaning else "")
+
+
 def path(study: Study) -> str:
     """Summarise one path by a few of its points."""
     known, record, rows = study.description, study.paths[0], []
     for point in np.unique(np.linspace(0, len(record.alphas) - 1, _ROWS).round().astype(int)):
         leaders = largest([peaks(record, known.feature_sds, [point])], 3)
         rows.append([*_point(record, point), ", ".join(_name(known, j) for j in leaders)])
-    title = f"Regularization path ({penalty_name(record.l1_ratio)})"
+    title = f"Regularization path ({ratios.describe(record.l1_ratio, study.response_scale)})"
     header = ["alpha", "features", _fit_name(known), "largest effects"]
     return "\n".join(_heading(title, study) + _table(header, rows))
 
@@ -89,7 +95,7 @@ def path(study: Study) -> str:
 def sweep(study: Study) -> str:
     """Summarise each path of a sweep by its ends."""
     header = ["l1_ratio", "first alpha", "last alpha", "features", _fit_name(study.description)]
-    rows = [[f"{r.l1_ratio:g}", f"{r.alphas[0]:.4g}", *_point(r, -1)] for r in study.paths]
+    rows = [[_ratio(study, r), f"{r.alphas[0]:.4g}", *_point(r, -1)] for r in study.paths]
     return "\n".join(_heading(f"Sweep of {len(rows)} paths", study) + _table(header, rows, 0))
 
 
@@ -102,7 +108,7 @@ def cross_validation(study: Study) -> str:
             point = overall[rule][1] if wins else own
             loss = _with_error(curve.mean_loss[point], curve.standard_error[point])
             note = f"{rule}  ← over all ratios" if wins else rule
-            rows.append([f"{record.l1_ratio:g}", *_point(record, point)[:2], loss, note])
+            rows.append([ratios.spell(record.l1_ratio), *_point(record, point)[:2], loss, note])
     curve = study.curves[0]
     header = ["l1_ratio", "alpha", "features", _printable(curve.metric), "rule"]
     title = f"{len(curve.fold_losses)}-fold cross-validation"

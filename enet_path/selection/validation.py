@@ -19,7 +19,7 @@ from enet_path.solver.paths import (
     linear_predictors,
     start_from,
 )
-from enet_path.solver.preparation import prepare
+from enet_path.solver.preparation import prepare, response_scale
 from enet_path.solver.problem import Data, Problem, through
 from enet_path.solver.walk import Start, Walk
 
@@ -86,9 +86,9 @@ def validate(
     data: Data, plan: Plan, folds: list[Fold], metric: Metric, progress: Progress
 ) -> Validated:
     """Cross-validate every ratio on the same folds."""
-    points = plan.n_points * len(plan.ratios)
-    problems = prepare(data, points, plan.settings, [fold.train for fold in folds])
-    progress.total = points * len(problems)
+    problems = prepare(data, plan.total_points, plan.settings, [fold.train for fold in folds])
+    plan = plan.at_scale(response_scale(problems[0]))
+    progress.total = plan.total_points * len(problems)
     fit_nulls(problems, plan, progress)
     tracks = {
         l1_ratio: [_Track(*pair, l1_ratio) for pair in zip(problems, [None, *folds], strict=True)]

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from enet_path.design.matrix import Matrix, Product
 from enet_path.design.shared import run_sharing
+from enet_path.ratios import resolve, spell
 from enet_path.records import Floats, Indices, PathRecord
 from enet_path.runtime.progress import Progress
 from enet_path.solver.grid import default_grid
@@ -19,17 +20,32 @@ from enet_path.solver.walk import Start, Walk
 class Plan(NamedTuple):
     """Which paths to compute, and how."""
 
-    ratios: tuple[float, ...]
+    asked: tuple[float | str, ...]  # Mixing ratios, or words for those that suit the response.
     alphas: Floats | None
     n_alphas: int
     min_ratio: float | None
     settings: Settings
     n_threads: int | None
+    scale: float = 1.0  # The response's, once X has been read.
+
+    @property
+    def ratios(self) -> tuple[float, ...]:
+        """The mixing ratios, as numbers."""
+        return resolve(self.asked, self.scale)
+
+    @property
+    def total_points(self) -> int:
+        """The length of all the grids together."""
+        return self.n_points * len(self.ratios)
 
     @property
     def n_points(self) -> int:
         """The length of each grid."""
         return self.n_alphas if self.alphas is None else len(self.alphas)
+
+    def at_scale(self, scale: float) -> "Plan":
+        """Return the plan for a response of this scale."""
+        return self._replace(scale=scale)
 
     def grid(self, walk: Walk) -> Floats:
         """Return the alphas for a walk."""
@@ -48,12 +64,13 @@ def fit_paths(
         record = walk.run(plan.grid(walk), start)
         if not len(record.alphas):
             raise ValueError(
-                f"at l1_ratio={l1_ratio:g} even the largest alpha has more than max_features="
-                f"{plan.settings.max_features} features; raise one of the three"
+                f"at l1_ratio={spell(l1_ratio)} even the largest alpha has more than "
+                f"max_features={plan.settings.max_features} features; raise one of the three"
             )
         progress.advance(plan.n_points - len(record.alphas))
         return record
 
+    progress.total = max(progress.total, plan.total_points)
     if len(plan.ratios) > 1:
         fit_nulls([problem], plan, progress)
     order = sorted(plan.ratios)  # Small ratios take longest, so they start first.

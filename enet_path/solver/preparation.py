@@ -44,6 +44,24 @@ def prepare(
     ]
 
 
+def response_scale(problem: Problem) -> float:
+    """Return the scale of the penalised coefficients, which decides what a mixing ratio does.
+
+    A link function leaves the linear predictor without units, so only least squares has one.
+    """
+    data, design = problem.data, problem.design
+    if not problem.is_quadratic:
+        return 1.0
+    response = problem.y - problem.offset
+    response -= response[0]  # So that a constant has a spread of exactly zero.
+    response -= design.weights @ response
+    scale = float(np.linalg.norm(response * design.roots))
+    if not data.standardize:
+        sds = design.sds[design.usable & (design.sds > 0) & (data.penalty.factors > 0)]
+        scale /= float(np.median(sds)) if len(sds) else 1.0
+    return scale if 0 < scale < np.inf else 1.0
+
+
 def _summary_pays(data: Data, n_points: int, settings: Settings) -> bool:
     """Tell whether the whole Gram matrix costs less than screening, at a pass per few points."""
     n, p = data.matrix.shape

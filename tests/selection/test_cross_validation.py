@@ -99,9 +99,9 @@ def test_a_held_out_row_does_not_reach_its_folds_model(shape, store, extreme):
     n = len(y)
     # Row 0 is neither trained on nor scored in the first fold, so its losses show the model alone.
     folds = [(np.arange(20, n), np.arange(1, 20)), (np.arange(20), np.arange(20, n))]
-    before = cross_validate(store(X), y, folds=folds, alphas=ALPHAS).fold_losses
+    before = cross_validate(store(X), y, l1_ratio=0.5, folds=folds, alphas=ALPHAS).fold_losses
     X[0, :2], y[0] = extreme, extreme**0.5
-    after = cross_validate(store(X), y, folds=folds, alphas=ALPHAS).fold_losses
+    after = cross_validate(store(X), y, l1_ratio=0.5, folds=folds, alphas=ALPHAS).fold_losses
     assert_allclose(after[0], before[0], rtol=1e-6)
     assert not np.allclose(after[1], before[1])
 

@@ -17,7 +17,7 @@ from enet_path.runtime import memory
 from enet_path.runtime.atomic import replacing
 
 FORMAT = "enet_path"
-VERSION = 1
+VERSION = 2
 
 _DAMAGE = (
     *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError),
@@ -33,6 +33,7 @@ def write(study: Study, file: str | os.PathLike[str]) -> None:
         "version": VERSION,
         "kind": study.kind,
         "l1_ratios": [record.l1_ratio for record in study.paths],
+        "response_scale": study.response_scale,
         "metric": study.curves[0].metric if study.curves else None,
     }
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
@@ -77,4 +78,6 @@ def _study(header: dict[str, Any], arrays: Arrays) -> Study:
     paths = [read_path(arrays, i, float(r), description.n_features) for i, r in enumerate(ratios)]
     numbers = range(len(paths) if kind == "cv" else 0)
     curves = [read_curve(arrays, i, str(header["metric"]), len(paths[i].alphas)) for i in numbers]
-    return Study(kind, description, tuple(paths), tuple(curves))
+    scale = header.get("response_scale")
+    require_valid(scale is None or 0 < scale < np.inf, "response_scale")
+    return Study(kind, description, tuple(paths), tuple(curves), scale)
