@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from enet_path.families import Family, as_family
+
 __all__ = ["GlmnetPenalty", "Penalty", "from_glmnet", "to_glmnet"]
 
 
@@ -31,7 +33,7 @@ def from_glmnet(
     alpha: float,
     y: ArrayLike,
     *,
-    family: str = "gaussian",
+    family: str | Family = "gaussian",
     sample_weight: ArrayLike | None = None,
     offset: ArrayLike | None = None,
     fit_intercept: bool = True,
@@ -64,7 +66,7 @@ def to_glmnet(
     l1_ratio: float,
     y: ArrayLike,
     *,
-    family: str = "gaussian",
+    family: str | Family = "gaussian",
     sample_weight: ArrayLike | None = None,
     offset: ArrayLike | None = None,
     fit_intercept: bool = True,
@@ -106,15 +108,13 @@ def _rescale(
 
 def _response_scale(
     y: ArrayLike,
-    family: str,
+    family: str | Family,
     sample_weight: ArrayLike | None,
     offset: ArrayLike | None,
     fit_intercept: bool,
 ) -> float:
-    if family in ("binomial", "poisson"):
+    if not as_family(family).is_quadratic:
         return 1.0
-    if family != "gaussian":
-        raise ValueError(f"family must be 'gaussian', 'binomial' or 'poisson', not {family!r}")
     response = np.ravel(y).astype(float) - (0 if offset is None else np.ravel(offset))
     weights = None if sample_weight is None else np.ravel(sample_weight)
     centre = np.average(response, weights=weights) if fit_intercept else 0

@@ -16,11 +16,16 @@ from enet_path.runtime import parallel
 _FAN_IN = 8
 
 
+def unmasked(chunk: np.ndarray) -> np.ndarray:
+    """Return a chunk with NaN for its masked entries, to be treated as any other gap is."""
+    return (
+        np.ma.filled(chunk.astype(float), np.nan) if np.ma.is_masked(chunk) else np.asarray(chunk)
+    )
+
+
 def _on_chunk(method: str, chunk: np.ndarray, *arguments: Any) -> Any:
-    if np.ma.is_masked(chunk):
-        chunk = np.ma.filled(chunk.astype(float), np.nan)  # To be reported as any other gap is.
     with parallel.working():  # Dask already runs the chunks side by side.
-        return getattr(DenseMatrix(np.asarray(chunk)), method)(*arguments)
+        return getattr(DenseMatrix(unmasked(chunk)), method)(*arguments)
 
 
 def _merge_all(merge: Merge[Part], *parts: Part) -> Part:
@@ -40,7 +45,7 @@ class ChunkedMatrix(DenseMatrix):
         self.in_memory = False
 
     def gather(self, columns: Indices) -> Floats:
-        return np.array(np.asarray(self.array[:, columns].compute()).T, np.float64, order="C")
+        return np.array(unmasked(self.array[:, columns].compute()).T, np.float64, order="C")
 
     def multiply(self, products: Sequence[Product]) -> list[Floats]:
         used = np.unique(np.concatenate([[0], *(product.columns for product in products)]))

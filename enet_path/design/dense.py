@@ -20,6 +20,7 @@ Merge = Callable[[Part, Part], Part]
 TILE = 2**18  # Entries: a tile stays in cache while it is worked on.
 RUN = 1024  # The least entries read in a row, along the direction in which X is stored.
 TASKS = 8  # The least tasks in a large pass. It is fixed, so that sums have one order.
+ALL = slice(None)
 
 
 def _correlate(tile: np.ndarray, vectors: Floats) -> Floats:
@@ -110,6 +111,10 @@ class DenseMatrix(Matrix):
             height = max(4 * height, n // TASKS)
         return self.by_rows(_scatters, _merge_cells, np.array([y, weights, cells]), height)
 
+    def tile(self, rows: slice, columns: slice) -> np.ndarray:
+        """Return a part of X to work on."""
+        return self.array[rows, columns]
+
     def by_tiles(self, work: Work[Floats], merge: Merge[Floats], side: Floats) -> Floats:
         """Reduce X to an array whose last axis is its columns.
 
@@ -117,14 +122,16 @@ class DenseMatrix(Matrix):
         """
         n, p = self.shape
         if n * p < 2 * TILE:
-            return work(self.array, side)
+            return work(self.tile(ALL, ALL), side)
         by_columns = self.array.strides[0] <= self.array.strides[1]
         height = min(n, max(4 * RUN if by_columns else TILE // RUN, TILE // p))
         stripes = parallel.split(p, p * height / TILE)
         result = np.empty((*work(self.array[:1, :1], side[:, :1]).shape[:-1], p))
 
         def fill(columns: slice) -> None:
-            result[..., columns] = _down(self.array[:, columns], work, merge, side, height)
+            result[..., columns] = _down(
+                partial(self.tile, columns=columns), work, merge, side, height
+            )
 
         if len(stripes) >= TASKS or height == n:
             parallel.run(fill, stripes)
@@ -135,18 +142,23 @@ class DenseMatrix(Matrix):
 
     def by_rows(self, work: Work[Part], merge: Merge[Part], side: Floats, height: int) -> Part:
         """Reduce X to one result, in tiles of full width."""
-        return _down(self.array, work, merge, side, height)
+        return _down(partial(self.tile, columns=ALL), work, merge, side, height)
 
 
 def _down(
-    array: np.ndarray, work: Work[Part], merge: Merge[Part], side: Floats, height: int
+    read: Callable[[slice], np.ndarray],
+    work: Work[Part],
+    merge: Merge[Part],
+    side: Floats,
+    height: int,
 ) -> Part:
     """Work on bands of rows, and merge the results in an order that no thread can change."""
-    if len(array) < 1.5 * height:
-        return work(array, side)
-    bands = parallel.split(len(array), len(array) / height)
+    n = side.shape[1]
+    if n < 1.5 * height:
+        return work(read(ALL), side)
+    bands = parallel.split(n, n / height)
 
     def task(group: slice) -> Part:
-        return reduce(merge, (work(array[rows], side[:, rows]) for rows in bands[group]))
+        return reduce(merge, (work(read(rows), side[:, rows]) for rows in bands[group]))
 
     return reduce(merge, parallel.run(task, parallel.split(len(bands), TASKS)))

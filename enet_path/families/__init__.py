@@ -5,6 +5,18 @@ from enet_path.families.binomial import Binomial
 from enet_path.families.gaussian import Gaussian
 from enet_path.families.poisson import Poisson
 
-__all__ = ["FAMILIES", "Binomial", "Family", "Gaussian", "Poisson"]
+__all__ = ["FAMILIES", "Binomial", "Family", "Gaussian", "Poisson", "as_family"]
 
-FAMILIES: dict[str, Family] = {kind.name: kind() for kind in (Gaussian, Binomial, Poisson)}
+FAMILIES: dict[str, type[Family]] = {kind.name: kind for kind in (Gaussian, Binomial, Poisson)}
+
+
+def as_family(family: str | Family) -> Family:
+    """Return the family that a name stands for, or the object that was given."""
+    if isinstance(family, Family):
+        return family
+    if isinstance(family, str) and family in FAMILIES:
+        return FAMILIES[family]()
+    raise ValueError(
+        f"family must be one of {', '.join(map(repr, FAMILIES))}, or an object from "
+        f"enet_path.families such as Binomial(positive='case'), not {family!r}"
+    )

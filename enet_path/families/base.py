@@ -1,8 +1,12 @@
 """What every response family provides."""
 
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Protocol
 
-from enet_path.records import Floats
+import numpy as np
+
+from enet_path.records import Floats, Indices
 
 LARGEST_EXPONENT = 300.0
 
@@ -20,19 +24,117 @@ class Derivatives(NamedTuple):
     curvature: Floats
 
 
-class Family(Protocol):
-    """What the solver needs of a family. Weights sum to one over all the rows."""
+class Observed(Protocol):
+    """The user's y, whatever held it. Each method refuses what it cannot give."""
 
-    name: str
+    n_columns: int
+    headings: tuple[str, ...] | None  # Of its columns, if they have any.
+    is_weighted: bool
 
+    def numbers(self) -> Floats:
+        """Return one finite number for each row."""
+
+    def table(self) -> Floats:
+        """Return finite numbers of shape (n, n_columns)."""
+
+    def labels(self) -> np.ndarray:
+        """Return one number or text for each row."""
+
+    def classes(self) -> np.ndarray:
+        """Return the labels that occur, in their declared order or else sorted."""
+
+
+class Response(NamedTuple):
+    """y as a family has read it."""
+
+    family: "Family"  # The one that suits this form of y.
+    y: Floats
+    classes: np.ndarray | None = None
+    trials: Floats | None = None  # How many observations each row stands for.
+
+
+@dataclass(frozen=True)
+class Family(ABC):
+    """A kind of response: how to read it, what to call things, and its loss.
+
+    A family's fields are its parameters, which are saved with a fit as JSON. Weights sum to one
+    over all the rows.
+
+    Attributes
+    ----------
+    name : str
+        What `family=` and saved files call it.
+    metrics : tuple of str
+        The held-out losses that suit it, the default first.
+    fit_name : str
+        The words for the share of deviance explained.
+    ratio_name : str or None
+        The words for exp(coefficient), if that means anything.
+    is_quadratic : bool
+        Whether the loss is that of least squares.
+    """
+
+    name: ClassVar[str]
+    metrics: ClassVar[tuple[str, ...]] = ("deviance", "mse", "mae")
+    fit_name: ClassVar[str] = "deviance explained"
+    ratio_name: ClassVar[str | None] = None
+    is_quadratic: ClassVar[bool] = False
+
+    @property
+    def n_classes(self) -> int:
+        """How many classes y has: 0 if it is not made of classes."""
+        return 0
+
+    @property
+    def default_metric(self) -> str:
+        """The held-out loss to use unless another is asked for."""
+        return self.metrics[0]
+
+    def read(self, observed: Observed, classes: np.ndarray | None = None) -> Response:
+        """Check y and code it as numbers, by the `classes` of an earlier fit if there was one."""
+        return Response(self, observed.numbers())
+
+    def require_variation(
+        self, y: Floats, weights: Floats, classes: np.ndarray | None, what: str
+    ) -> None:
+        """Raise an error, which calls y `what`, if the intercept alone has no finite best value."""
+        return
+
+    def open_ends(self, y: Floats) -> Floats | None:
+        """Return the way in which each row's loss falls for ever: +1, −1, or 0 for neither.
+
+        None says that every row's loss has a least value, so that no feature can separate.
+        """
+        return None
+
+    def predictor_name(self, response: str) -> str:
+        """Return the words for the linear predictor, given those for the response."""
+        return response
+
+    def response_scale(self, y: Floats, weights: Floats, offset: Floats) -> float:
+        """Return the size of the linear predictor's units, which a mixing ratio has to suit."""
+        return 1.0
+
+    def misfit(self, n: float, deviance_ratios: Floats, losses: Floats) -> Floats:
+        """Return an information criterion's first term, from mean negative log-likelihoods."""
+        return 2 * n * losses
+
+    def classify(self, linear: Floats) -> Indices:
+        """Return the place among the classes of the likeliest one."""
+        raise ValueError(f"family={self.name!r} has no classes")
+
+    @abstractmethod
+    def mean(self, linear: Floats) -> Floats:
+        """Predict the response."""
+
+    @abstractmethod
     def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
         """Evaluate the loss at each row of `linear`, which it may overwrite."""
 
+    @abstractmethod
     def saturated(self, y: Floats, weights: Floats) -> float:
         """Return what the negative log-likelihood adds to the loss."""
 
+    @abstractmethod
     def guess(self, y: Floats, weights: Floats, offset: Floats) -> float:
         """Return a starting value for the intercept."""
-
-    def mean(self, linear: Floats) -> Floats:
-        """Predict the response."""

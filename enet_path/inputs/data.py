@@ -5,18 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from enet_path.design.matrix import Matrix
-from enet_path.families import FAMILIES
+from enet_path.families import Family, as_family
 from enet_path.inputs import options
-from enet_path.inputs.arrays import (
-    as_column,
-    as_finite,
-    as_labels,
-    as_matrix,
-    as_numbers,
-    as_offset,
-    as_weights,
-)
-from enet_path.inputs.columns import listing
+from enet_path.inputs.alignment import require_aligned
+from enet_path.inputs.arrays import as_matrix, as_numbers, as_offset
+from enet_path.inputs.response import read_response
 from enet_path.inputs.tables import encode_table, is_table, match_table
 from enet_path.names import Names
 from enet_path.records import Columns, Description, Floats
@@ -30,6 +23,7 @@ class Labels(NamedTuple):
     target: str | None
     classes: np.ndarray | None
     has_offset: bool
+    n_trials: int | None
 
 
 def read_data(
@@ -42,13 +36,14 @@ def read_data(
     penalty_factor: Any = None,
     lower: Any = None,
     upper: Any = None,
-    family: str = "gaussian",
+    family: str | Family = "gaussian",
     offset: Any = None,
     feature_names: Any = None,
+    impute: bool = False,
 ) -> tuple[Data, Labels]:
     """Validate everything that defines the model. X is neither read nor copied yet."""
-    if family not in FAMILIES:
-        raise ValueError(f"family must be one of {', '.join(map(repr, FAMILIES))}, not {family!r}")
+    family = as_family(family)
+    require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset)
     names = columns = None
     if is_table(X):
         X, names, columns = encode_table(X)
@@ -56,30 +51,29 @@ def read_data(
     n, p = matrix.shape
     if feature_names is not None:
         names = options.feature_names(feature_names, p)
-    weights = as_weights(sample_weight, n)
-    y, target = as_column(y, "y", n)
-    classes = _classes(as_labels(y, "y", n)) if family == "binomial" else None
-    y = read_response(y, family, classes, n)
-    require_variation(y, weights, family, classes, "y")
+    response, weights, target = read_response(family, y, sample_weight, n)
+    family.require_variation(response.y, weights, response.classes, "y")
     data = Data(
         matrix,
-        y,
+        response.y,
         weights,
         as_offset(offset, n),
-        FAMILIES[family],
+        response.family,
         options.penalty(Names(p, names, columns), penalty_factor, lower, upper),
         options.flag(standardize, "standardize"),
         options.flag(fit_intercept, "fit_intercept"),
         names,
+        options.flag(impute, "impute"),
     )
-    return data, Labels(columns, target, classes, offset is not None)
+    n_trials = None if response.trials is None else int(response.trials[weights > 0].sum())
+    return data, Labels(columns, target, response.classes, offset is not None, n_trials)
 
 
 def describe(problem: Problem, labels: Labels, tol: float) -> Description:
     """Return what a result remembers of its data."""
     data, penalty = problem.data, problem.data.penalty
     return Description(
-        family=data.family.name,
+        distribution=data.family,
         n_samples=len(problem.y),
         feature_sds=problem.design.sds,
         penalty_factor=penalty.factors,
@@ -89,44 +83,16 @@ def describe(problem: Problem, labels: Labels, tol: float) -> Description:
         given_names=data.names,
         lower=penalty.lower if penalty.bounded else None,
         upper=penalty.upper if penalty.bounded else None,
+        fill_values=problem.design.means if data.impute else None,
         **labels._asdict(),
     )
-
-
-def _classes(y: np.ndarray) -> np.ndarray:
-    classes = np.unique(y)
-    if len(classes) != 2:
-        found = "only one class" if len(classes) == 1 else f"{len(classes):,} classes"
-        raise ValueError(
-            f"family='binomial' needs two classes, but y has {found}: "
-            f"{listing([str(label) for label in classes[:100]])}"
-        )
-    return classes
-
-
-def read_response(y: Any, family: str, classes: np.ndarray | None, n: int) -> Floats:
-    """Return y as numbers, with the second of two `classes` coded 1."""
-    if classes is not None:
-        y = as_labels(y, "y", n)
-        if not (known := (y == classes[0]) | (y == classes[1])).all():
-            row = int(known.argmin())
-            raise ValueError(f"y has {y[row].item()!r} at row {row}, not one of {classes.tolist()}")
-        return (y == classes[1]).astype(np.float64)
-    y = as_finite(y, "y", n)
-    if family == "poisson" and y.min() < 0:
-        raise ValueError(f"family='poisson' needs counts, but y is {y.min():g} at row {y.argmin()}")
-    return y
 
 
 def require_variation(
     y: Floats, weights: Floats, family: str, classes: np.ndarray | None, what: str
 ) -> None:
     """Raise an error if the intercept alone would have no finite best value."""
-    if classes is not None and not (weights @ y and weights @ (1 - y)):
-        absent = classes[int(weights @ y == 0)].item()
-        raise ValueError(f"{what} has no row of class {absent!r} with a positive weight")
-    if family == "poisson" and not weights @ y:
-        raise ValueError(f"family='poisson' needs a positive count, but {what} has only zeros")
+    as_family(family).require_variation(y, weights, classes, what)
 
 
 def read_rows(X: Any, description: Description) -> Matrix:

@@ -113,6 +113,12 @@ def as_vector(values: Any, argument: str) -> tuple[np.ndarray, str | None]:
     return array, None if series.name in (None, "") else str(series.name)
 
 
+def native_columns(X: Any) -> tuple[tuple[str, ...], list[Any]]:
+    """Return a table's headings, and its columns as its own library holds them."""
+    table, names = _open(X)
+    return names, [series.to_native() for series in _wrap(table).iter_columns()]
+
+
 def make_frame(columns: dict[str, np.ndarray], backend: str | None = None) -> Any:
     """Build a "pandas", "polars" or "pyarrow" table: by default pandas, if it is installed."""
     import narwhals as nw

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 import numpy as np
 
 from enet_path.records.arrays import Floats, Indices
+
+if TYPE_CHECKING:
+    from enet_path.families import Family
 
 
 class Column(NamedTuple):
@@ -65,7 +68,8 @@ class Description:
 
     Attributes
     ----------
-    family : {"gaussian", "binomial", "poisson"}
+    distribution : Family
+        The family with its parameters. `family` is its name.
     n_samples : int
         Rows with a positive weight.
     feature_sds : ndarray of shape (p,)
@@ -84,9 +88,13 @@ class Description:
         The labels of a binomial response. The model gives the probability of the second.
     lower, upper : ndarray of shape (p,) or None
         The bounds on the coefficients, if there were any.
+    n_trials : int or None
+        The trials in those rows, if y counted any.
+    fill_values : ndarray of shape (p,) or None
+        What a missing number stands for, if the fit imputed.
     """
 
-    family: str
+    distribution: "Family"
     n_samples: int
     feature_sds: Floats
     penalty_factor: Floats
@@ -100,6 +108,28 @@ class Description:
     classes: np.ndarray | None = None
     lower: Floats | None = None
     upper: Floats | None = None
+    n_trials: int | None = None
+    fill_values: Floats | None = None
+
+    @property
+    def family(self) -> str:
+        """The family's name, such as "binomial"."""
+        return self.distribution.name
+
+    @property
+    def n_observations(self) -> int:
+        """The n of an information criterion: the trials if y counted any, or else the rows."""
+        return self.n_trials or self.n_samples
+
+    @property
+    def response_name(self) -> str:
+        """The words for what is modelled, such as "price" or "status = case"."""
+        return " = ".join([self.target or "y", *self.class_names[1:]])
+
+    @property
+    def predictor_name(self) -> str:
+        """The words for the linear predictor, such as "log-odds of status = case"."""
+        return self.distribution.predictor_name(self.response_name)
 
     @property
     def n_features(self) -> int:

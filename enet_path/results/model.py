@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from enet_path.families import FAMILIES, Family
+from enet_path.families import Family
 from enet_path.inputs import options
-from enet_path.inputs.arrays import as_offset, as_weights
-from enet_path.inputs.data import read_response
+from enet_path.inputs.alignment import require_aligned
+from enet_path.inputs.arrays import as_offset
+from enet_path.inputs.response import read_response
 from enet_path.inputs.tables import make_frame
 from enet_path.records import Description, Floats, Indices, PathRecord
 from enet_path.results import summary
@@ -141,10 +142,11 @@ class Model:
 
         The baseline is the best constant for these rows, added to the offset if there is one.
         """
+        require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset)
         known, linear = self.description, self.predict(X, "linear", offset)
-        family, n = FAMILIES[known.family], len(linear)
-        y, weights = read_response(y, known.family, known.classes, n), as_weights(sample_weight, n)
-        offsets = as_offset(offset, n)
+        n = len(linear)
+        response, weights, _ = read_response(known.distribution, y, sample_weight, n, known.classes)
+        family, y, offsets = response.family, response.y, as_offset(offset, n)
         baseline = offsets + _best_constant(family, y, weights, offsets)
         loss, null_loss = family.derivatives(y, weights, np.array([linear, baseline])).loss
         return float(1 - loss / null_loss) if null_loss > 0 else float(loss == 0)

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from enet_path.design.standardized import require_finite
-from enet_path.families import FAMILIES
 from enet_path.inputs.arrays import as_offset
 from enet_path.inputs.columns import listing
 from enet_path.inputs.data import read_rows
@@ -41,5 +40,5 @@ def predict(
     if offset is not None:
         linear += as_offset(offset, n)
     if description.classes is not None and kind == "class":
-        return description.classes[(linear.T > 0).astype(np.intp)]
-    return linear.T if kind == "linear" else FAMILIES[description.family].mean(linear.T)
+        return description.classes[description.distribution.classify(linear.T)]
+    return linear.T if kind == "linear" else description.distribution.mean(linear.T)

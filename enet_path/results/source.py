@@ -49,7 +49,7 @@ def reattach(study: Study, X: Any, y: Any, sample_weight: Any, offset: Any) -> S
         penalty_factor=known.penalty_factor,
         lower=known.lower,
         upper=known.upper,
-        family=known.family,
+        family=known.distribution,
         offset=offset,
         feature_names=known.given_names,
     )

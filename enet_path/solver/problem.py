@@ -8,7 +8,7 @@ import numpy as np
 
 from enet_path.design.matrix import Matrix
 from enet_path.design.standardized import Design
-from enet_path.families import FAMILIES, Family
+from enet_path.families import Family, Gaussian
 from enet_path.penalty import Penalty
 from enet_path.records import Floats, Indices
 from enet_path.solver.twins import Twins, find_twins
@@ -29,6 +29,7 @@ class Data:
     standardize: bool
     fit_intercept: bool
     names: tuple[str, ...] | None
+    impute: bool = False  # Whether NaN in X stands for its column's mean over the training rows.
 
 
 class Settings(NamedTuple):
@@ -65,7 +66,7 @@ class Problem:
             shares = self.limits.shares / self.twins.sizes(len(design.scale))
             self.limits = self.limits._replace(ridges=self.limits.factors * shares, shares=shares)
         self.usable: Indices = design.usable.nonzero()[0]
-        self.is_quadratic = self.data.family.name == "gaussian"
+        self.is_quadratic = self.data.family.is_quadratic
 
     def require_unchanged(self) -> None:
         """Raise an error if X is no longer what it was, which takes one pass over it."""
@@ -88,7 +89,7 @@ class Problem:
 def probe_for(data: Data, weights: Floats) -> Floats:
     """Return the centred response times the weights."""
     response = data.y - data.offset
-    return weights * (response - FAMILIES["gaussian"].guess(data.y, weights, data.offset))
+    return weights * (response - Gaussian().guess(data.y, weights, data.offset))
 
 
 def through(problem: Problem, matrix: Matrix) -> Problem:

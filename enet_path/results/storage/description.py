@@ -1,5 +1,6 @@
 """The part of a saved file that describes the data and the model."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,22 @@ from enet_path.records import Column, Columns, Description
 from enet_path.results.storage.checks import Arrays, checked_array, require_valid
 
 _SETTINGS = {
-    "family": str,
     "n_samples": int,
     "standardize": bool,
     "fit_intercept": bool,
     "has_offset": bool,
     "tol": float,
 }
-_PER_FEATURE = "feature_sds", "penalty_factor", "lower", "upper"
+_PER_FEATURE = "feature_sds", "penalty_factor", "lower", "upper", "fill_values"
 
 
 def description_parts(known: Description) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the header's entries and the arrays."""
     header = {name: getattr(known, name) for name in _SETTINGS}
     header |= {
+        "family": known.family,
+        "family_parameters": asdict(known.distribution),
+        "n_trials": known.n_trials,
         "feature_names": known.given_names,
         "columns": None if known.columns is None else list(known.columns),
         "target": known.target,
@@ -38,15 +41,19 @@ def read_description(header: dict[str, Any], arrays: Arrays) -> Description:
         names = tuple(map(str, names))
     if columns is not None:
         columns = Columns.of(Column(str(a), b, tuple(map(str, c))) for a, b, c in columns)
+    require_valid(header["family"] in FAMILIES, "family")
+    family = FAMILIES[header["family"]](**header.get("family_parameters", {}))
+    n_trials = header.get("n_trials")
     known = Description(
+        family,
+        n_trials=None if n_trials is None else int(n_trials),
         **{name: kind(header[name]) for name, kind in _SETTINGS.items()},
         **{name: checked_array(arrays, name, (p,)) for name in _PER_FEATURE},
         given_names=names,
         columns=columns,
         target=None if target is None else str(target),
-        classes=arrays["classes"].reshape(2) if header["family"] == "binomial" else None,
+        classes=arrays["classes"].reshape(family.n_classes) if family.n_classes else None,
     )
-    require_valid(known.family in FAMILIES, "family")
     require_valid(known.n_samples > 0, "n_samples")
     require_valid(p > 0 and np.isfinite(known.feature_sds).all(), "feature_sds")
     require_valid(names is None or len(names) == p, "feature_names")
