@@ -73,14 +73,14 @@ def test_cold_processes_at_once_leave_nothing_for_the_next_to_compile(tmp_path):
 
 
 CALLEE = """
-from .jit import inlined
+from .compiler.jit import inlined
 @inlined
 def callee(x: float) -> float:
     return {} * x
 """
 CALLER = """
 from .callee import callee
-from .jit import entry
+from .compiler.jit import entry
 @entry
 def caller(x: float) -> float:
     return callee(x)
