@@ -12,10 +12,12 @@ import numpy as np
 from scipy import sparse
 
 from enet_path.palette import PALETTE
-from enet_path.records import Description, Floats, Indices, PathRecord, Study
+from enet_path.records import Curve, Description, Floats, Indices, PathRecord, Study
 
 # A cross-validated path is shown this far past its last choice, and at least this much of it.
 OVERRUN, EXTRA_POINTS, FEWEST_POINTS = 1.2, 5, 20
+# It stops sooner once a curve has grown to this many times the largest at any choice.
+MOST_GROWTH = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,13 +103,35 @@ def penalty_sums(description: Description, path: PathRecord, power: int = 1) -> 
     return np.array([np.abs(values) ** power @ factors[j] for j, values in rows(path, scales)])
 
 
-def useful_points(path: PathRecord, choices: Iterable[float]) -> int:
-    """Count the points up to a little past the last choice: beyond it lies only overfitting."""
-    total = len(path.alphas)
+def choices(study: Study) -> tuple[int, list[int]]:
+    """Return the cross-validated path to show, and its points to mark, the chosen one first.
+
+    Those are the one-standard-error choice, if there is a standard error, and the path's minimum.
+    """
+    index, least = study.minimum
+    if np.isnan(study.curves[index].ceiling):
+        return index, [least]
+    index, choice = study.one_standard_error
+    return index, [choice, study.curves[index].minimum]
+
+
+def ends_at_minimum(path: PathRecord, curve: Curve) -> bool:
+    """Tell whether the least loss is at the grid's last point, with weaker penalties untried."""
+    return 0 < curve.minimum == len(path.alphas) - 1 and path.alphas[-1] > 0
+
+
+def useful_points(path: PathRecord, drawn: Curves, marks: Sequence[int]) -> int:
+    """Count the points up to a little past the last mark: beyond it lies only overfitting."""
+    total, last = len(path.alphas), max(marks)
+    useful = max(int(OVERRUN * last) + EXTRA_POINTS, total // 3)
+    if useful >= 0.9 * total:
+        useful = total
+    sizes = np.array([np.abs(heights).max(initial=0) for _, heights in drawn.rows(range(useful))])
+    if (outgrown := sizes > MOST_GROWTH * sizes[: last + 1].max()).any():
+        useful = int(outgrown.argmax()) + 1
     # A failure to converge is never cropped from view.
-    last = max([*choices, *np.flatnonzero(~path.converged)])
-    useful = max(int(OVERRUN * last) + EXTRA_POINTS, total // 3, FEWEST_POINTS)
-    return useful if useful < 0.9 * total else total
+    failed = np.flatnonzero(~path.converged).max(initial=0)
+    return min(max(useful, FEWEST_POINTS, int(failed) + EXTRA_POINTS), total)
 
 
 class View(NamedTuple):
@@ -143,8 +167,9 @@ def named_features(study: Study, count: int = len(PALETTE)) -> Indices:
     """Return the features that a study's default figure names, in the order of their colours."""
     description = study.description
     if study.curves:
-        index, choice = study.one_standard_error
-        path, marks = study.paths[index], [choice, study.curves[index].minimum]
-        return leading([View(curves(description, path), marks, useful_points(path, marks))], count)
+        index, marks = choices(study)
+        path = study.paths[index]
+        drawn = curves(description, path)
+        return leading([View(drawn, marks, useful_points(path, drawn, marks))], count)
     paths = sorted(study.paths, key=lambda path: -path.l1_ratio)
     return leading([View(curves(description, p), [], len(p.alphas)) for p in paths], count)

@@ -1,5 +1,6 @@
 """The words that the figures and the explorer share."""
 
+import math
 import re
 import unicodedata
 from itertools import accumulate
@@ -7,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from enet_path import ratios
 from enet_path.records import Description, Floats
 
 CHOSEN, ONE_SE, MINIMUM = "chosen", "one standard error", "minimum"
 ALPHA_AXIS = "penalty α (strong → weak)"
 N_ACTIVE, FREEDOM = "non-zero coefficients", "effective degrees of freedom"
-RESPONSE_WIDTH = 18
+TARGET_WIDTH, CLASS_WIDTH = 18, 40
 # Losses that are better known by their complement.
 _COMPLEMENTS = {"error rate": "accuracy"}
 
@@ -45,23 +47,32 @@ def fitting(text: str, width: int) -> int:
     return sum(total <= width for total in accumulate(widths))
 
 
-def ratio_number(l1_ratio: float) -> str:
-    """Write a mixing ratio without floating-point noise, and never round it to 1."""
-    return f"{l1_ratio:.6g}" if not 0.999 < l1_ratio < 1 else repr(float(l1_ratio))
+def ratio_name(l1_ratio: float, scale: float | None = None) -> str:
+    """Name the penalty that a mixing ratio gives, and what it amounts to for y's `scale`."""
+    words = ratios.describe(l1_ratio, scale, symbol="r")
+    return words if l1_ratio in (0, 1) else f"elastic net, {words}"
 
 
-def ratio_name(l1_ratio: float) -> str:
-    """Name the penalty that a mixing ratio gives."""
-    return {1.0: "lasso", 0.0: "ridge"}.get(l1_ratio, f"elastic net, r = {ratio_number(l1_ratio)}")
+def effect_ratio(coefficient: float) -> str:
+    """Write exp(coefficient) with digits enough to tell it from 1, and without overflowing."""
+    decades = coefficient / math.log(10)
+    if abs(decades) > 300:
+        return f"{10 ** (decades % 1):.1f}e{math.floor(decades)}".replace("-", "−")
+    if 0 < abs(coefficient) < 1:
+        decimals = min(max(2, 1 - math.floor(math.log10(abs(coefficient)))), 12)
+        return f"{math.exp(coefficient):.{decimals}f}"
+    return number(math.exp(coefficient))
+
+
+def response(description: Description) -> str:
+    """Name what is modelled, such as "ill = yes". A long target never costs the class its name."""
+    modelled = [shorten(name, CLASS_WIDTH) for name in description.class_names[1:]]
+    return " = ".join([shorten(description.target or "y", TARGET_WIDTH), *modelled])
 
 
 def linear_predictor(description: Description) -> str:
     """Name what the coefficients add up to, such as "log-odds of ill = yes"."""
-    response = shorten(description.target or "y", RESPONSE_WIDTH)
-    if description.family == "binomial":
-        names = description.class_names
-        return f"log-odds of {response} = {shorten(names[1], 40)}" if names else "log-odds"
-    return f"log-mean of {response}" if description.family == "poisson" else response
+    return description.distribution.predictor_name(response(description))
 
 
 def per_unit(units: str) -> str:
@@ -76,7 +87,8 @@ def coefficient_label(description: Description, units: str) -> str:
 
 def fit_label(description: Description) -> str:
     """Name the share of the deviance that a model explains."""
-    return "variance explained (R²)" if description.family == "gaussian" else "deviance explained"
+    name = description.distribution.fit_name
+    return name if name.endswith("explained") else f"variance explained ({name})"
 
 
 class Score(NamedTuple):
@@ -100,6 +112,11 @@ class Score(NamedTuple):
     def best(self) -> str:
         """The word for the point with the least loss."""
         return "maximum" if self.complement else MINIMUM
+
+    @property
+    def at_grid_end(self) -> str:
+        """The caution for a search that may have stopped too soon."""
+        return f"the {self.best} is at the grid's last point"
 
     def values(self, losses: Floats | float) -> Floats:
         """Convert losses to this score. It is its own inverse."""
