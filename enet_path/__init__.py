@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from enet_path.fitting import cross_validate, fit_path, fit_sweep
+    from enet_path.inputs.levels import UnseenLevelWarning
     from enet_path.ratios import RatioWarning
     from enet_path.results.collections import CrossValidation, Sweep, load
     from enet_path.results.model import ConvergenceWarning, Model
@@ -20,6 +21,7 @@ __all__ = [
     "RegularizationPath",
     "Sweep",
     "TooLargeError",
+    "UnseenLevelWarning",
     "cross_validate",
     "fit_path",
     "fit_sweep",
@@ -29,6 +31,7 @@ __all__ = [
 _MODULES = (
     "ratios",
     "runtime.memory",
+    "inputs.levels",
     "results.model",
     "results.path",
     "results.collections",

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enet_path import ratios
+from enet_path.families import Family
 from enet_path.inputs import options as check
 from enet_path.inputs.data import describe, read_data, read_start
 from enet_path.records import Study
@@ -80,8 +81,9 @@ def fit_path(
     lower: PerFeature = None,
     upper: PerFeature = None,
     max_features: int | None = None,
-    family: str = "gaussian",
+    family: str | Family = "gaussian",
     offset: Any = None,
+    impute: bool = False,
     feature_names: Sequence[str] | None = None,
     tol: float = 1e-6,
     max_iter: int = MAX_ITER,
@@ -124,10 +126,13 @@ def fit_path(
         Bounds on the coefficients, with lower ≤ 0 ≤ upper.
     max_features : int, optional
         End the path before the first point with more non-zero coefficients than this.
-    family : {"gaussian", "binomial", "poisson"}
-        A binomial y holds any two labels, and the one that sorts last is modelled.
+    family : {"gaussian", "binomial", "poisson"} or Family
+        A binomial y holds any two labels, of which the last is modelled unless
+        ``Binomial(positive=...)`` names one; or two columns that count failures and successes.
     offset : float or array of shape (n,), optional
         A known part of the linear predictor.
+    impute : bool
+        Read a missing number in X as its column's mean, and a missing category as a level.
     feature_names : sequence of str, optional
     tol : float
         A point has converged when its optimality residual is at most

@@ -17,6 +17,9 @@ class Names:
         """Return how a message names a feature."""
         return repr(self._given[feature]) if self._given else f"column {feature}"
 
+    def __contains__(self, name: object) -> bool:
+        return str(name) in self._features or str(name) in self._levels
+
     def find(self, name: object, argument: str) -> list[int]:
         """Return the position of a feature, or those of all a categorical column's levels.
 
@@ -28,6 +31,12 @@ class Names:
             return [self._features[text]]
         if text in self._levels:
             return list(self._levels[text])
+        for column in self._columns.encoded.values() if self._columns else ():
+            if column.has_reference and text == f"{column.name}={column.levels[0]}":
+                raise ValueError(
+                    f"{argument} names {name!r}, which is a reference level and has no "
+                    f"coefficient; name the column {column.name!r}, or another of its levels"
+                )
         close = difflib.get_close_matches(text, [*self._levels, *self._features][:50_000], 1)
         hint = f"; did you mean {close[0]!r}?" if close else ""
         raise ValueError(f"{argument} names {name!r}, which is not a feature{hint}")

@@ -12,13 +12,28 @@ from enet_path.design.sparse import SparseMatrix
 from enet_path.records import Floats, Indices
 
 
+def fill_gaps(matrix: Matrix, weights: Floats) -> tuple[Matrix, Floats]:
+    """Return X imputed under the row weights, or X itself if it has no gaps, and the means."""
+    with np.errstate(all="ignore"):
+        means, sums = matrix.correlate(np.array([weights, np.ones(len(weights))]))
+    if not np.isnan(sums).any():
+        return matrix, means
+    means = observed_means(matrix, weights[None])[0]
+    return imputed(matrix, means), means
+
+
+def imputed_under(matrix: Matrix, weights: Floats) -> Matrix:
+    """Return X with its gaps filled afresh, by the means under other row weights."""
+    return imputed(matrix, observed_means(matrix, weights[None])[0])
+
+
 def observed_means(matrix: Matrix, weights: Floats) -> Floats:
     """Return each column's mean over its observed cells, under each of F sets of row weights.
 
     The result has shape (F, p). A column that has one value gets exactly that, so that filling
     keeps it constant. One with no observed cell, or an infinite one, gets 0.
     """
-    matrix = _with_gaps(matrix)
+    matrix = with_gaps(matrix)
     with np.errstate(all="ignore"):
         if isinstance(matrix, DenseMatrix):
             means = matrix.by_tiles(_tile_means, merge_moments, weights)[0]
@@ -29,7 +44,7 @@ def observed_means(matrix: Matrix, weights: Floats) -> Floats:
 
 def imputed(matrix: Matrix, fills: Floats) -> Matrix:
     """Return a matrix that reads NaN in column j as `fills[j]`, in place of any earlier fills."""
-    original = _with_gaps(matrix)
+    original = with_gaps(matrix)
     array = original.array
     filled: Any
     if isinstance(original, SparseMatrix):
@@ -49,7 +64,8 @@ def imputed(matrix: Matrix, fills: Floats) -> Matrix:
     return filled
 
 
-def _with_gaps(matrix: Matrix) -> Matrix:
+def with_gaps(matrix: Matrix) -> Matrix:
+    """Return X as it was before any imputation."""
     return getattr(matrix, "original", matrix)
 
 

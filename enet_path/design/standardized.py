@@ -132,4 +132,5 @@ def require_finite(matrix: Matrix, variances: Floats, names: tuple[str, ...] | N
         raise ValueError(f"X has {values[row]:g} at {place}, too large to square; rescale it")
     found = "NaN" if np.isnan(values[row]) else "inf"
     others = f" ({len(columns):,} columns are affected)" if len(columns) > 1 else ""
-    raise ValueError(f"X has {found} at {place}{others}; drop those rows or fill them in")
+    remedy = "fit with impute=True" if found == "NaN" else "correct them"
+    raise ValueError(f"X has {found} at {place}{others}; drop those rows or {remedy}")

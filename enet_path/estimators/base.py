@@ -93,7 +93,7 @@ class PenalizedModel(BaseEstimator):
     def _linear_predictor(self, X: Any, offset: Any = None) -> np.ndarray:
         check_is_fitted(self)
         if self._description.columns is None or not is_table(X):
-            if self.coef_.shape[-1] != self.n_features_in_:
+            if any(column.levels for column in self._description.columns or ()):
                 raise TypeError(
                     "X must be a table, since the training data had categorical columns"
                 )

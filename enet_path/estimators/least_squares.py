@@ -8,7 +8,7 @@ from sklearn.base import RegressorMixin
 
 from enet_path.estimators.base import PenalizedModel
 from enet_path.inputs.arrays import as_weights
-from enet_path.inputs.data import read_rows
+from enet_path.inputs.rows import read_rows
 from enet_path.solver.paths import linear_predictors
 
 

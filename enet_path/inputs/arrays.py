@@ -22,7 +22,8 @@ def as_numbers(values: Any, argument: str) -> np.ndarray:
     """Return an array of real numbers, without copying one that already is."""
     if np.ma.is_masked(values):
         place = ", column ".join(map(str, np.argwhere(np.atleast_1d(values.mask))[0]))
-        raise ValueError(f"{argument} has a masked entry at row {place}; drop it or fill it in")
+        remedy = "drop it, or fit with impute=True" if argument == "X" else "drop it or fill it in"
+        raise ValueError(f"{argument} has a masked entry at row {place}; {remedy}")
     try:
         array = np.asarray(values)
         if array.dtype == object and not any(isinstance(value, str) for value in array.flat):
@@ -40,8 +41,13 @@ def _require_real(dtype: np.dtype, argument: str) -> None:
         raise TypeError(f"{argument} holds {found}; convert it to real numbers{remedy}")
 
 
-def as_matrix(X: Any) -> Matrix:
-    """Wrap a dense, memory-mapped, sparse or Dask array. Its values are checked when first read."""
+def as_matrix(X: Any, *, gaps: bool = False) -> Matrix:
+    """Wrap a dense, memory-mapped, sparse or Dask array. Its values are checked when first read.
+
+    With `gaps`, a masked entry becomes NaN.
+    """
+    if gaps and np.ma.is_masked(X):
+        X = X.astype(np.float64).filled(np.nan)
     chunked = "dask.array" in sys.modules and isinstance(X, sys.modules["dask.array"].Array)
     if not (chunked or sparse.issparse(X)):
         X = as_numbers(X, "X")
@@ -67,17 +73,17 @@ def _as_csc(X: Any) -> sparse.csc_array:
     try:
         # SciPy's own conversions trust the indices, and its checks may write to what they check.
         if X.format == "coo":
-            X = sparse.coo_array((X.data.astype(float), X.coords), shape=X.shape)
+            X = sparse.coo_array((X.data, X.coords), shape=X.shape)
         elif X.format in ("csc", "csr", "bsr"):
             X = type(X)((X.data, X.indices, X.indptr), shape=X.shape)
             X.check_format(full_check=True)
     except ValueError as error:
         raise ValueError(f"X is not a valid sparse matrix ({error}); build it again") from None
-    X = sparse.csc_array(X, dtype=np.float64)
+    X = sparse.csc_array(X)
     if not X.has_canonical_format:
         X = X.copy()
-        X.sum_duplicates()
-    return X
+        X.sum_duplicates()  # In X's own type, as `toarray` does: True twice is still True.
+    return X.astype(np.float64, copy=False)
 
 
 def as_column(values: Any, argument: str, n: int) -> tuple[np.ndarray, str | None]:
@@ -113,12 +119,18 @@ def as_labels(values: Any, argument: str, n: int) -> np.ndarray:
     column = as_column(values, argument, n)[0]
     if column.dtype.kind in "OT":  # Python objects, or text of any length.
         labels = column.tolist()
-        if missing := [row for row, label in enumerate(labels) if label is None or label != label]:
+        if missing := [row for row, label in enumerate(labels) if _is_gap(label)]:
             raise ValueError(f"{argument} has no label at row {missing[0]}; drop it or fill it in")
         column = np.array(labels)
     if column.dtype.kind in "fc" or np.ma.is_masked(column):
         as_finite(column, argument, n)
     return column.astype(str) if column.dtype.kind in "OS" else column
+
+
+def _is_gap(label: Any) -> bool:
+    """Tell None, NaN and pandas' NA, which is neither equal nor unequal to itself."""
+    same = label == label
+    return label is None or not isinstance(same, (bool, np.bool_)) or not same
 
 
 def as_weights(values: Any, n: int) -> Floats:

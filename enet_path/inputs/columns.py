@@ -1,7 +1,5 @@
 """What a table's column holds, and the errors for columns that cannot be used."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter
@@ -10,14 +8,11 @@ from datetime import date
 from decimal import Decimal
 from enum import Enum
 from numbers import Real
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from enet_path.records import Column, label
-
-if TYPE_CHECKING:
-    import narwhals as nw
+from enet_path.records.description import Kind
 
 # Text with more levels than this is encoded only if the user has declared it categorical.
 MAX_TEXT_LEVELS = 100
@@ -45,29 +40,33 @@ class MissingValuesError(ColumnError):
     """Some cells are empty."""
 
 
-def classify(series: nw.Series) -> Column:
-    """Decide if a column with no missing values is numeric, boolean or categorical."""
+def kind_of_type(name: str, dtype: Any) -> Kind | None:
+    """Return what a column of this Narwhals type holds, or None if only its values can tell."""
     import narwhals as nw
 
-    name, dtype = str(series.name), series.dtype
     if dtype.is_numeric():
-        return Column(name, "numeric")
+        return "numeric"
     if dtype == nw.Boolean:
-        return Column(name, "boolean")
+        return "boolean"
     if dtype.is_temporal():
         raise ColumnError(f"column {name!r} holds dates or times")
-    declared = dtype in (nw.Categorical, nw.Enum)
-    values = series.to_list()
-    if not declared:
-        types = set(map(type, values))
-        if types <= {bool, np.bool_}:
-            return Column(name, "boolean")
-        if all(issubclass(kind, Real | Decimal) for kind in types):
-            return Column(name, "numeric")
-        if not all(issubclass(kind, str | Real | date | Enum) for kind in types):
-            raise TypeError(f"column {name!r} holds neither real numbers nor labels; drop it")
-        _refuse_false_categories(name, Counter(map(str, values)))
-    return Column(name, "categorical", tuple(sorted(set(map(label, set(values))))))
+    return "categorical" if dtype in (nw.Categorical, nw.Enum) else None
+
+
+def kind_of_values(name: str, counts: dict[Any, int]) -> Kind:
+    """Return what a column holds, from the number of rows with each of its values."""
+    types = set(map(type, counts))
+    if types and types <= {bool, np.bool_}:
+        return "boolean"
+    if all(issubclass(kind, Real | Decimal) for kind in types):
+        return "numeric"
+    if not all(issubclass(kind, str | Real | date | Enum) for kind in types):
+        raise TypeError(f"column {name!r} holds neither real numbers nor labels; drop it")
+    texts: Counter[str] = Counter()
+    for value, count in counts.items():
+        texts[str(value)] += count
+    _refuse_false_categories(name, texts)
+    return "categorical"
 
 
 def _refuse_false_categories(name: str, counts: Counter[str]) -> None:
@@ -103,7 +102,7 @@ def missing_values_error(counts: dict[str, int], rows: np.ndarray) -> MissingVal
     return MissingValuesError(
         f"{rows.sum():,} of {len(rows):,} rows have missing values, "
         f"in {listing(columns, quote=False)}",
-        "Drop those rows or columns, or impute the values.",
+        "Drop those rows or columns, or fit with impute=True.",
     )
 
 
@@ -119,9 +118,9 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
-def listing(items: Iterable[str], *, quote: bool = True, limit: int = 6) -> str:
+def listing(items: Iterable[str], *, quote: bool = True, limit: int = 6, width: int = 60) -> str:
     """List the first few items for a message, and count the rest."""
     items = list(items)
-    shown = [item if len(item) <= 60 else f"{item[:59]}…" for item in items[:limit]]
+    shown = [item if len(item) <= width else f"{item[: width - 1]}…" for item in items[:limit]]
     rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
     return ", ".join(map(repr, shown) if quote else shown) + rest

@@ -1,17 +1,19 @@
-"""From the user's X, y and model options to validated data, and new rows for prediction."""
+"""From the user's X, y and model options to validated data."""
 
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from enet_path.design.matrix import Matrix
+from enet_path.design.imputed import fill_gaps
 from enet_path.families import Family, as_family
-from enet_path.inputs import options
+from enet_path.inputs import encoding, options
 from enet_path.inputs.alignment import require_aligned
 from enet_path.inputs.arrays import as_matrix, as_numbers, as_offset
 from enet_path.inputs.response import read_response
-from enet_path.inputs.tables import encode_table, is_table, match_table
+from enet_path.inputs.tables import Cells, is_table, read_cells
 from enet_path.names import Names
+from enet_path.penalty import Penalty
 from enet_path.records import Columns, Description, Floats
 from enet_path.solver.problem import Data, Problem
 
@@ -24,6 +26,15 @@ class Labels(NamedTuple):
     classes: np.ndarray | None
     has_offset: bool
     n_trials: int | None
+    fill_values: Floats | None
+
+
+class _Features(NamedTuple):
+    """What each column of the matrix is, and how it is penalised."""
+
+    names: tuple[str, ...] | None
+    columns: Columns | None
+    penalty: Penalty
 
 
 def read_data(
@@ -40,33 +51,72 @@ def read_data(
     offset: Any = None,
     feature_names: Any = None,
     impute: bool = False,
+    classes: np.ndarray | None = None,
 ) -> tuple[Data, Labels]:
-    """Validate everything that defines the model. X is neither read nor copied yet."""
-    family = as_family(family)
+    """Validate everything that defines the model, with the `classes` of an earlier fit if any.
+
+    An array X is never copied, and is read only to impute it.
+    """
+    family, impute = as_family(family), options.flag(impute, "impute")
+    fit_intercept = options.flag(fit_intercept, "fit_intercept")
     require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset)
-    names = columns = None
-    if is_table(X):
-        X, names, columns = encode_table(X)
-    matrix = as_matrix(X)
-    n, p = matrix.shape
-    if feature_names is not None:
-        names = options.feature_names(feature_names, p)
-    response, weights, target = read_response(family, y, sample_weight, n)
+    given = read_cells(X, gaps=impute) if is_table(X) else as_matrix(X, gaps=impute)
+    n = given.n_rows if isinstance(given, Cells) else given.shape[0]
+    response, weights, target = read_response(family, y, sample_weight, n, classes)
     family.require_variation(response.y, weights, response.classes, "y")
+
+    limits = penalty_factor, lower, upper
+    if isinstance(given, Cells):
+        columns = encoding.find_columns(given, weights, fit_intercept)
+        features = _features(int(columns.starts[-1]), feature_names, columns, *limits)
+        features = _with_references(features, columns, given, weights)
+        matrix = as_matrix(encoding.assemble(given, features.columns or columns))
+    else:
+        matrix, features = given, _features(given.shape[1], feature_names, None, *limits)
+    filled, fills = fill_gaps(matrix, weights) if impute else (matrix, None)
+
     data = Data(
-        matrix,
+        filled,
         response.y,
         weights,
         as_offset(offset, n),
         response.family,
-        options.penalty(Names(p, names, columns), penalty_factor, lower, upper),
+        features.penalty,
         options.flag(standardize, "standardize"),
-        options.flag(fit_intercept, "fit_intercept"),
-        names,
-        options.flag(impute, "impute"),
+        fit_intercept,
+        features.names,
+        impute=filled is not matrix,
     )
     n_trials = None if response.trials is None else int(response.trials[weights > 0].sum())
-    return data, Labels(columns, target, response.classes, offset is not None, n_trials)
+    has_offset = offset is not None
+    return data, Labels(features.columns, target, response.classes, has_offset, n_trials, fills)
+
+
+def _features(p: int, given_names: Any, columns: Columns | None, *limits: Any) -> _Features:
+    names = encoding.feature_names(columns) if columns else None
+    if given_names is not None:
+        names = options.feature_names(given_names, p)
+    return _Features(names, columns, options.penalty(Names(p, names, columns), *limits))
+
+
+def _with_references(
+    features: _Features, columns: Columns, cells: Cells, weights: Floats
+) -> _Features:
+    """Return the features without the first level of each unpenalised categorical column."""
+    names, penalty = features.names or (), features.penalty
+    columns, kept = encoding.add_references(columns, cells, weights, penalty.factors)
+    if kept.all():
+        return features
+    for bounds in penalty.lower, penalty.upper:
+        for j in np.flatnonzero(~kept & np.isfinite(bounds)):
+            if bounds[j] != bounds[j + 1]:  # So it was not set for the column as a whole.
+                raise ValueError(
+                    f"{names[j]!r} is the reference level of an unpenalised column, so it has no "
+                    "coefficient to bound; bound the other levels, or declare another order"
+                )
+    factors, lower, upper = penalty.factors[kept], penalty.lower[kept], penalty.upper[kept]
+    penalty = penalty._replace(factors=factors, lower=lower, upper=upper)
+    return _Features(tuple(compress(names, kept)), columns, penalty)
 
 
 def describe(problem: Problem, labels: Labels, tol: float) -> Description:
@@ -83,7 +133,6 @@ def describe(problem: Problem, labels: Labels, tol: float) -> Description:
         given_names=data.names,
         lower=penalty.lower if penalty.bounded else None,
         upper=penalty.upper if penalty.bounded else None,
-        fill_values=problem.design.means if data.impute else None,
         **labels._asdict(),
     )
 
@@ -93,17 +142,6 @@ def require_variation(
 ) -> None:
     """Raise an error if the intercept alone would have no finite best value."""
     as_family(family).require_variation(y, weights, classes, what)
-
-
-def read_rows(X: Any, description: Description) -> Matrix:
-    """Return new rows, with a table's columns matched by name to those of the fit."""
-    if is_table(X):
-        columns = description.expected_columns
-        X = encode_table(X)[0] if columns is None else match_table(X, columns)
-    matrix = as_matrix(X)
-    if (width := matrix.shape[1]) != (p := description.n_features):
-        raise ValueError(f"X has {width:,} columns, but the fit had {p:,} features")
-    return matrix
 
 
 def read_start(start: Any, p: int) -> Floats:

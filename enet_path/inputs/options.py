@@ -86,7 +86,7 @@ def _per_feature(names: Names, given: Any, argument: str, default: float) -> Flo
     values = np.full(names.p, default)
     if given is None:
         return values
-    if isinstance(given, Mapping) or _is_labelled(given):
+    if isinstance(given, Mapping) or _is_labelled(given, names):
         for name, value in given.items():
             values[names.find(name, argument)] = as_numbers(value, argument)
     else:
@@ -103,6 +103,9 @@ def _per_feature(names: Names, given: Any, argument: str, default: float) -> Flo
     return values
 
 
-def _is_labelled(given: Any) -> bool:
-    """Tell a pandas series indexed by name, whose order must not be trusted."""
-    return hasattr(given, "items") and any(isinstance(name, str) for name, _ in given.items())
+def _is_labelled(given: Any, names: Names) -> bool:
+    """Tell a pandas series whose index names features from one that merely counts its values."""
+    if not hasattr(given, "items"):
+        return False
+    labels = [name for name, _ in given.items()]
+    return labels != list(range(len(labels))) or all(name in names for name in labels)

@@ -1,5 +1,6 @@
 """The user's y, in whichever form its family asks for."""
 
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,8 @@ from enet_path.families import Family
 from enet_path.families.base import Observed, Response
 from enet_path.inputs.arrays import as_column, as_finite, as_labels, as_weights
 from enet_path.inputs.order import declared_order, in_order
-from enet_path.inputs.tables import is_table, native_columns
-from enet_path.records import Floats
+from enet_path.inputs.tables import as_array, is_table, native_columns
+from enet_path.records import Floats, label
 
 
 class _GivenResponse(Observed):
@@ -21,7 +22,7 @@ class _GivenResponse(Observed):
         if is_table(y):
             self.headings, self._columns = native_columns(y)
         else:
-            y = y if hasattr(y, "to_numpy") else np.asanyarray(y)
+            y = y if hasattr(y, "to_numpy") else as_array(y)
             self._columns = list(y.T) if getattr(y, "ndim", 1) == 2 and len(y) == n else [y]
         self.n_columns = len(self._columns)
         if self.n_columns == 1:
@@ -39,6 +40,8 @@ class _GivenResponse(Observed):
 
     def classes(self) -> np.ndarray:
         found, declared = np.unique(self.labels()), declared_order(self._columns[0])
+        if isinstance(first := self._values[0], Enum):
+            declared = list(map(label, np.array(list(type(first))).tolist()))
         if found.dtype.kind != "U" and not declared:
             return found
         return np.array(in_order(found.tolist(), declared), found.dtype)

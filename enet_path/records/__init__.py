@@ -1,7 +1,7 @@
 """Plain, immutable records of what a fit found. They hold no training rows."""
 
 from enet_path.records.arrays import Floats, Indices, Mask
-from enet_path.records.description import Column, Columns, Description, label
+from enet_path.records.description import Column, Columns, Description, Level, label
 from enet_path.records.path import PathRecord
 from enet_path.records.study import Curve, Study
 
@@ -12,6 +12,7 @@ __all__ = [
     "Description",
     "Floats",
     "Indices",
+    "Level",
     "Mask",
     "PathRecord",
     "Study",

@@ -13,16 +13,48 @@ if TYPE_CHECKING:
     from enet_path.families import Family
 
 
+Kind = Literal["numeric", "boolean", "categorical"]
+
+
 class Column(NamedTuple):
     """A column of the user's table, and how it became features.
 
-    A categorical column gives one 0/1 feature per level, named ``name=level``. Any other kind
-    gives one feature of the column's own name.
+    A categorical column gives a 0/1 feature, named ``name=level``, for each of its `coded_levels`.
+    Any other kind gives one feature of the column's own name.
+
+    Attributes
+    ----------
+    name, kind : str
+    levels : tuple of str
+    counts : tuple of int
+        The training rows of each level. Version 1 files lack them.
+    has_reference : bool
+        Whether the first level has no feature, so that the others are measured against it.
+    shares : tuple of float
+        Each level's share of the weight, if an unseen level stands for the column's average.
+        Without them it has zeros for its features.
     """
 
     name: str
-    kind: Literal["numeric", "boolean", "categorical"]
+    kind: Kind
     levels: tuple[str, ...] = ()
+    counts: tuple[int, ...] = ()
+    has_reference: bool = False
+    shares: tuple[float, ...] = ()
+
+    @property
+    def coded_levels(self) -> tuple[str, ...]:
+        """The levels that have a feature."""
+        return self.levels[self.has_reference :]
+
+
+class Level(NamedTuple):
+    """The level that a feature stands for, and the one that it is measured against, if any."""
+
+    column: str
+    label: str
+    n_rows: int | None
+    reference: str | None
 
 
 @dataclass(frozen=True)
@@ -46,12 +78,30 @@ class Columns:
         encoded = {j: column for j, column in enumerate(listed) if column.kind != "numeric"}
         return cls(tuple(column.name for column in listed), encoded)
 
-    @property
+    @cached_property
     def starts(self) -> Indices:
         """Each column's first feature, and lastly the number of features."""
         widths = np.ones(len(self.names), np.intp)
-        widths[list(self.encoded)] = [len(c.levels) or 1 for c in self.encoded.values()]
+        widths[list(self.encoded)] = [len(c.coded_levels) or 1 for c in self.encoded.values()]
         return np.append(0, widths.cumsum())
+
+    def behind(self, features: Indices) -> tuple[Self, Indices]:
+        """Return the columns that some features come from, and all the features of those."""
+        owners = np.repeat(np.arange(len(self.names)), np.diff(self.starts))
+        used = np.unique(owners[features]).tolist()
+        encoded = {k: self.encoded[j] for k, j in enumerate(used) if j in self.encoded}
+        columns = type(self)(tuple(self.names[j] for j in used), encoded)
+        return columns, np.flatnonzero(np.isin(owners, used))
+
+    def level(self, feature: int) -> Level | None:
+        """Return the level that a feature stands for, if it is one of a categorical column."""
+        j = int(self.starts.searchsorted(feature, "right")) - 1
+        if not (column := self.encoded.get(j)) or not column.levels:
+            return None
+        place = feature - self.starts[j] + column.has_reference
+        n_rows = column.counts[place] if column.counts else None
+        reference = column.levels[0] if column.has_reference else None
+        return Level(column.name, column.levels[place], n_rows, reference)
 
     def __iter__(self) -> Iterator[Column]:
         return (self.encoded.get(j) or Column(name, "numeric") for j, name in enumerate(self.names))
@@ -141,10 +191,14 @@ class Description:
         """The two classes as text, or nothing for another family."""
         return () if self.classes is None else tuple(map(label, self.classes.tolist()))
 
-    @property
+    @cached_property
     def expected_columns(self) -> Columns | None:
         """The columns to find in a table of new rows, if the features had names at all."""
         return self.columns or (Columns(self.given_names) if self.given_names else None)
+
+    def level(self, feature: int) -> Level | None:
+        """Return the level that a feature stands for, if it is one of a categorical column."""
+        return self.columns.level(feature) if self.columns else None
 
     def name(self, feature: int) -> str:
         """Return one feature's name, without building all of them."""

@@ -117,17 +117,28 @@ class Model:
         """The number of non-zero coefficients."""
         return len(self.active_set)
 
-    def predict(self, X: Any, kind: str = "mean", offset: Any = None) -> np.ndarray:
+    @property
+    def required_columns(self) -> tuple[str, ...] | None:
+        """The columns that `predict` needs of a table, or None if the fit had no names."""
+        columns = self.description.expected_columns
+        return None if columns is None else columns.behind(self.active_set)[0].names
+
+    def predict(
+        self, X: Any, kind: str = "mean", offset: Any = None, *, unseen: str = "warn"
+    ) -> np.ndarray:
         """Predict new rows.
 
         Parameters
         ----------
         X : array, sparse matrix or table of n rows
-            A table's columns are matched by name.
+            A table's columns are matched by name, and only the `required_columns` are read.
         kind : {"mean", "linear", "class"}
             The expected response, the linear predictor, or a binomial label.
         offset : float or array of shape (n,), optional
             Required if the fit had one.
+        unseen : {"warn", "error", "ignore"}
+            What to do about a level that the fit never saw. Unless it is refused, it has no effect
+            of its own: against a reference level, it counts as the column's average.
 
         Returns
         -------
@@ -135,7 +146,8 @@ class Model:
         """
         parts = self._values, self.active_set, [0, self.n_active]
         coefs = sparse.csr_array(parts, shape=(1, self.description.n_features))
-        return predict(self.description, coefs, np.array([self.intercept]), X, kind, offset)[:, 0]
+        intercepts = np.array([self.intercept])
+        return predict(self.description, coefs, intercepts, X, kind, offset, unseen)[:, 0]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> float:
         """Return the share of deviance explained on these rows: R² for the Gaussian family.

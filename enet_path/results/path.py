@@ -115,10 +115,12 @@ class RegularizationPath(Result):
         """The effective degrees of freedom at each point, intercept apart."""
         return np.array(self._with_freedom().paths[0].degrees_of_freedom)
 
-    def predict(self, X: Any, kind: str = "mean", offset: Any = None) -> np.ndarray:
+    def predict(
+        self, X: Any, kind: str = "mean", offset: Any = None, *, unseen: str = "warn"
+    ) -> np.ndarray:
         """Return (n, K) predictions. The arguments are those of `Model.predict`."""
         coefs, intercepts = self._record.sparse_coefs, self._record.intercepts
-        return predict(self.study.description, coefs, intercepts, X, kind, offset)
+        return predict(self.study.description, coefs, intercepts, X, kind, offset, unseen)
 
     @parallel.serial_blas()
     def at(self, alpha: float, *, interpolate: bool = False) -> Model:

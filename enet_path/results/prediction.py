@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from enet_path.design.standardized import require_finite
+from enet_path.inputs.alignment import require_aligned
 from enet_path.inputs.arrays import as_offset
 from enet_path.inputs.columns import listing
-from enet_path.inputs.data import read_rows
+from enet_path.inputs.rows import read_features
 from enet_path.records import Description, Floats
 from enet_path.runtime import memory, parallel
 from enet_path.solver.paths import linear_predictors
@@ -22,6 +23,7 @@ def predict(
     X: Any,
     kind: str,
     offset: Any,
+    unseen: str = "warn",
 ) -> np.ndarray:
     """Return an (n, K) array of means, linear predictors or classes."""
     kinds = ("mean", "linear") if description.classes is None else ("mean", "linear", "class")
@@ -30,13 +32,20 @@ def predict(
         raise ValueError(f"kind must be {offered}, not {kind!r}")
     if description.has_offset and offset is None:
         raise ValueError("the fit had an offset, so give one for these rows too (0 for none)")
-    matrix = read_rows(X, description)
+    require_aligned(X=X, offset=offset)
+    needed = np.flatnonzero(np.bincount(coefs.indices))
+    matrix, features = read_features(X, description, needed, unseen)
+    if len(features) < coefs.shape[1]:
+        coefs = coefs[:, features]
     n = matrix.shape[0]
     what = f"an array of {n:,} × {len(intercepts):,} predictions"
     memory.require(24 * n * len(intercepts), what, "predict fewer rows at a time")
     with np.errstate(all="ignore"):
-        require_finite(matrix, matrix.correlate(np.full((1, n), 1 / n)), description.given_names)
-    linear = linear_predictors(matrix, np.arange(n), coefs, intercepts)
+        linear = linear_predictors(matrix, np.arange(n), coefs, intercepts)
+        if not np.isfinite(linear).all():  # Only the columns in use can be to blame.
+            means = np.where(np.isin(features, needed), matrix.correlate(np.full((1, n), 1 / n)), 0)
+            names = description.given_names and tuple(map(description.name, features))
+            require_finite(matrix, means, names)
     if offset is not None:
         linear += as_offset(offset, n)
     if description.classes is not None and kind == "class":

@@ -4,7 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enet_path.inputs.data import read_data, read_rows
+from enet_path.design.imputed import with_gaps
+from enet_path.inputs.alignment import require_aligned
+from enet_path.inputs.data import read_data
+from enet_path.inputs.rows import read_rows
 from enet_path.records import Study
 from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
@@ -40,8 +43,9 @@ def require(source: Source | None, purpose: str) -> Source:
 def reattach(study: Study, X: Any, y: Any, sample_weight: Any, offset: Any) -> Source:
     """Prepare the data again, and check that they are the ones that the study was fitted to."""
     known = study.description
+    require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset)
     data, _ = read_data(
-        read_rows(X, known).array,
+        with_gaps(read_rows(X, known)).array,
         y,
         standardize=known.standardize,
         fit_intercept=known.fit_intercept,
@@ -52,6 +56,8 @@ def reattach(study: Study, X: Any, y: Any, sample_weight: Any, offset: Any) -> S
         family=known.distribution,
         offset=offset,
         feature_names=known.given_names,
+        impute=known.fill_values is not None,
+        classes=known.classes,
     )
     settings = Settings(known.tol, MAX_ITER)
     source = Source(prepare(data, 1, settings)[0], settings)

@@ -145,7 +145,7 @@ def test_tables(table):
     data = {"dose": X[:, 0], "site": np.where(X[:, 1] > 1, "north", "south")}
     model = Lasso(0.05, penalty_factor={"dose": 0}).fit(table(data), table({"y": y})["y"])
     assert model.feature_names_in_.tolist() == ["dose", "site"]
-    assert model.feature_names_.tolist() == ["dose", "site=north", "site=south"]
+    assert model.feature_names_.tolist() == ["dose", "site=south"]
     encoded = pd.get_dummies(pd.DataFrame(data), dtype=float).to_numpy()
     expected = Lasso(0.05, penalty_factor=[0, 1, 1]).fit(encoded, y).predict(encoded)
     assert_allclose(model.predict(table(dict(reversed(data.items())))), expected, atol=1e-6)

@@ -14,34 +14,34 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from enet_path.inputs.tables import (
-    as_vector,
-    describe_encoding,
-    encode_table,
-    is_table,
-    make_frame,
-    match_table,
-)
+from enet_path.inputs.encoding import assemble, feature_names, find_columns, match_table
+from enet_path.inputs.tables import as_vector, describe_encoding, is_table, make_frame, read_cells
 from enet_path.records import Column
 
 MIXED = {"age": [30, 41, 52], "site": ["b", "a", "b"], "ok": [True, False, True], "*": [0.5, 1, 2]}
 
 
-@pytest.fixture(params=[pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table])
+def encode_table(X):
+    cells = read_cells(X)
+    columns = find_columns(cells, np.full(cells.n_rows, 1 / cells.n_rows), fit_intercept=True)
+    return assemble(cells, columns), feature_names(columns), columns
+
+
+@pytest.fixture(params=[pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table, pa.record_batch])
 def table(request):
     return request.param
 
 
 def test_every_kind_of_column(table):
     matrix, names, columns = encode_table(table(MIXED))
-    assert names == ("age", "site=a", "site=b", "ok", "*")
-    assert_array_equal(matrix, [[30, 0, 1, 1, 0.5], [41, 1, 0, 0, 1], [52, 0, 1, 1, 2]])
+    assert names == ("age", "site=b", "ok", "*")
+    assert_array_equal(matrix, [[30, 1, 1, 0.5], [41, 0, 0, 1], [52, 1, 1, 2]])
     assert tuple(columns)[:2] == (
         Column("age", "numeric"),
-        Column("site", "categorical", ("a", "b")),
+        Column("site", "categorical", ("a", "b"), (1, 2), True, (1 / 3, 2 / 3)),
     )
     assert describe_encoding(columns) == [
-        "One 0/1 feature per level: site (2)",
+        "Reference levels: site=a",
         "True as 1 and false as 0: ok",
     ]
 
@@ -76,7 +76,8 @@ def test_encoding_agrees_with_pandas_dummies(level_counts, seed):
     )
     matrix, names, columns = encode_table(frame)
     expected = pd.get_dummies(frame, prefix_sep="=", dtype=float)
-    assert sorted(names) == sorted(expected.columns)
+    references = [f"c{j}=0" for j, k in enumerate(level_counts) if k == 2]
+    assert sorted([*names, *references]) == sorted(expected.columns)
     assert_array_equal(sparse.csc_array(matrix).toarray(), expected[list(names)])
     again = match_table(pl.from_pandas(frame.iloc[:7, ::-1]), columns)
     assert_array_equal(sparse.csc_array(again).toarray(), expected[list(names)][:7])
@@ -105,8 +106,8 @@ def test_pandas_special_types():
         }
     )
     matrix, names, columns = encode_table(frame)
-    assert names[-3:-1] == ("grade=1", "grade=3")
-    assert_array_equal(matrix, [[1, 1.5, 0.5, 1, 1, 0, 1, 0], [2, 2, 2, 2.5, 0, 1, 0, 4]])
+    assert names[-2] == "grade=3"
+    assert_array_equal(matrix, [[1, 1.5, 0.5, 1, 1, 1, 0], [2, 2, 2, 2.5, 0, 0, 4]])
     assert_array_equal(match_table(frame.astype({"grade": float}), columns), matrix)
 
 
@@ -142,7 +143,9 @@ def test_false_categories_are_refused(table, values, message):
 
 @pytest.mark.parametrize("values", [["18-25", "26-35", "36+"], ["1st", "2nd"], ["may", "june"]])
 def test_true_categories_are_kept(values):
-    assert len(encode_table(pl.DataFrame({"x": values * 4}))[1]) == len(values)
+    assert encode_table(pl.DataFrame({"x": values * 4}))[2].encoded[0].levels == tuple(
+        sorted(values)
+    )
 
 
 @pytest.mark.parametrize(
@@ -167,12 +170,12 @@ def test_prediction_matches_by_name(table):
     shuffled = {"extra": [None, "x", "y"]} | dict(reversed(MIXED.items()))
     assert_array_equal(match_table(table(shuffled), columns), matrix)
     for change, message in [
-        ({"site": ["a", "b", "z"]}, "'site' has levels .* 'z'"),
+        ({"site": ["a", "b", "z"]}, "never saw .* 'site' has 'z'"),
         ({"age": ["1", "2", "old"]}, "'age' must hold numbers.*old"),
         ({"age": [1, 2, None]}, "missing values, in 'age'"),
     ]:
         with pytest.raises(ValueError, match=message):
-            match_table(table(MIXED | change), columns)
+            match_table(table(MIXED | change), columns, unseen="error")
     with pytest.raises(ValueError, match=r"lacks .* 'site', 'ok'"):
         match_table(table({"age": [1], "*": [2]}), columns)
 

@@ -1,12 +1,13 @@
 """The part of a saved file that describes the data and the model."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from enet_path.families import FAMILIES
 from enet_path.records import Column, Columns, Description
+from enet_path.records.description import Kind
 from enet_path.results.storage.checks import Arrays, checked_array, require_valid
 
 _SETTINGS = {
@@ -40,7 +41,7 @@ def read_description(header: dict[str, Any], arrays: Arrays) -> Description:
     if names is not None:
         names = tuple(map(str, names))
     if columns is not None:
-        columns = Columns.of(Column(str(a), b, tuple(map(str, c))) for a, b, c in columns)
+        columns = Columns.of(_read_column(*fields) for fields in columns)
     require_valid(header["family"] in FAMILIES, "family")
     family = FAMILIES[header["family"]](**header.get("family_parameters", {}))
     n_trials = header.get("n_trials")
@@ -58,4 +59,24 @@ def read_description(header: dict[str, Any], arrays: Arrays) -> Description:
     require_valid(p > 0 and np.isfinite(known.feature_sds).all(), "feature_sds")
     require_valid(names is None or len(names) == p, "feature_names")
     require_valid(columns is None or columns.starts[-1] == p, "columns")
+    require_valid(known.fill_values is None or np.isfinite(known.fill_values).all(), "fill_values")
     return known
+
+
+def _read_column(
+    name: Any, kind: Any, levels: Any, counts: Any = (), reference: Any = False, shares: Any = ()
+) -> Column:
+    """Read a column's fields, of which version 1 has the first three."""
+    column = Column(
+        str(name),
+        kind,
+        tuple(map(str, levels)),
+        tuple(map(int, counts)),
+        bool(reference),
+        tuple(map(float, shares)),
+    )
+    require_valid(kind in get_args(Kind), "columns")
+    require_valid(bool(column.coded_levels) == (kind == "categorical"), "columns")
+    require_valid({len(counts), len(shares)} <= {0, len(levels)}, "columns")
+    require_valid(all(0 <= share < np.inf for share in column.shares), "columns")
+    return column
