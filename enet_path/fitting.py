@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import wraps
 from inspect import signature
-from typing import Any, Literal, ParamSpec, TypeVar
+from typing import Any, Literal, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,7 +59,7 @@ def _entry_point(function: Callable[Arguments, Returned]) -> Callable[Arguments,
         if unknown := sorted(options.keys() - known):
             hint = _hint(unknown[0], known)
             raise TypeError(f"{function.__name__}() has no option {unknown[0]!r}{hint}")
-        with parallel.serial_blas():
+        with parallel.limit(cast(int | None, options.get("n_jobs"))):
             return function(*arguments, **options)
 
     return call
@@ -302,7 +302,7 @@ def _plan(asked: tuple[float | str, ...], options: Options) -> Plan:
         check.count(options["n_alphas"], "n_alphas", 1, check.MAX_ALPHAS),
         min_ratio,
         settings,
-        None if options["n_jobs"] in (None, -1) else check.count(options["n_jobs"], "n_jobs"),
+        parallel.threads(),
     )
 
 

@@ -27,7 +27,7 @@ def run_sharing(
     """Run tasks that read `matrix`, with at most `n_threads` computing at once."""
     if matrix.in_memory or len(tasks) < 2:
         return parallel.run(lambda task: task(matrix), tasks, n_threads, progress.cancel)
-    slots = threading.Semaphore(n_threads or parallel.CORES)
+    slots = threading.Semaphore(n_threads or parallel.threads())
     clients = [_Client(matrix, task, slots) for task in tasks]
     try:
         while waiting := [client for client in clients if client.wait()]:

@@ -8,14 +8,16 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import copy_context
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import pairwise
+from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
+
+from enet_path.runtime import blas_threads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,47 +25,66 @@ Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 WORTHWHILE = 3e-4  # Seconds of work that repay waking a thread.
 
+# OpenBLAS and MKL read their own variables, and are asked directly.
+_VARIABLES = ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
-class _Process:
-    """What the threads of one process share. A forked child starts afresh."""
-
-    def __init__(self) -> None:
-        self.pool = ThreadPoolExecutor(CORES, thread_name_prefix="enet_path")
-        self.libraries = ThreadpoolController().select(user_api="blas").lib_controllers
-        self.lock = threading.Lock()
-        self.callers = 0
-        self.threads: list[int] = []
-        # Once glibc has seen a block this large freed, it stops handing smaller ones back to the
-        # system, and so each batch stops paying for fresh pages.
-        np.empty(2**25 - 2**16, np.uint8)
-
-    def set_threads(self, counts: list[int]) -> None:
-        for library, count in zip(self.libraries, counts, strict=True):
-            library.set_num_threads(count)
-            if hasattr(library, "clear_controlling_thread"):  # The next caller may be another.
-                library.clear_controlling_thread()
-
-
-_process = cache(lambda pid: _Process())
+_allowed: ContextVar[int | None] = ContextVar("allowed", default=None)
 _thread = threading.local()
 
 
 @contextmanager
-def serial_blas() -> Iterator[None]:
-    """Hold BLAS to one thread until the last caller has left."""
-    process = _process(os.getpid())
-    with process.lock:
-        if not process.callers:
-            process.threads = [library.get_num_threads() for library in process.libraries]
-            process.set_threads([1] * len(process.libraries))
-        process.callers += 1
+def limit(n_jobs: int | None = None) -> Iterator[None]:
+    """Compute on at most `n_jobs` threads, BLAS's included. This also serves as a decorator.
+
+    As in joblib, -1 is every core and -2 all but one. None keeps an enclosing limit, or else the
+    least that the caller has set for numerical threads, by a variable or through threadpoolctl.
+    """
+    asked = _allowed.get() if n_jobs is None else _count(n_jobs)
+    _keep_freed_memory()
+    changes, own_counts = blas_threads.hold_this_thread()
+    shared_counts = blas_threads.shared.acquire()
+    token = _allowed.set(asked or min(CORES, *own_counts, *shared_counts, _variables_allow()))
     try:
         yield
     finally:
-        with process.lock:
-            process.callers -= 1
-            if not process.callers:
-                process.set_threads(process.threads)
+        _allowed.reset(token)
+        blas_threads.shared.release()
+        blas_threads.restore(changes)
+
+
+serial_blas = limit
+
+
+def threads() -> int:
+    """Return how many threads may compute at once."""
+    return _allowed.get() or CORES
+
+
+def _count(n_jobs: Any) -> int:
+    if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral):
+        raise TypeError(f"n_jobs must be a whole number or None, not {n_jobs!r}")
+    if (count := int(n_jobs)) == 0:
+        raise ValueError("n_jobs must not be 0: give a number of threads, or -1 for every core")
+    return min(count, CORES) if count > 0 else max(CORES + 1 + count, 1)
+
+
+def _variables_allow() -> int:
+    # OpenMP's may be a list, with a number for each level of nesting.
+    texts = (os.environ.get(name, "").partition(",")[0].strip() for name in _VARIABLES)
+    return min((int(text) or CORES for text in texts if text.isdecimal()), default=CORES)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    # Once glibc has seen a block this large freed, it stops handing smaller ones back to the
+    # system, and so each batch stops paying for fresh pages.
+    np.empty(2**25 - 2**16, np.uint8)
+
+
+@cache
+def _pool(pid: int) -> ThreadPoolExecutor:
+    """Return a process's helper threads. A forked child has none of its parent's."""
+    return ThreadPoolExecutor(CORES, thread_name_prefix="enet_path")
 
 
 def is_worker() -> bool:
@@ -74,11 +95,13 @@ def is_worker() -> bool:
 @contextmanager
 def working() -> Iterator[None]:
     """Mark this thread as doing one of several tasks."""
+    changes, _ = blas_threads.hold_this_thread()
     before, _thread.working = is_worker(), True
     try:
         yield
     finally:
         _thread.working = before
+        blas_threads.restore(changes)
 
 
 def run(
@@ -108,16 +131,20 @@ def run(
                 except BaseException as error:
                     fail(error)
 
-    pool = _process(os.getpid()).pool
-    helpers = [
-        pool.submit(copy_context().run, drain)
-        for _ in range(min(n_threads or CORES, len(items)) - 1)
-    ]
+    def assist(busy: Any) -> None:
+        with busy:
+            drain()
+
+    helpers = [threading.Lock() for _ in range(min(n_threads or CORES, threads(), len(items)) - 1)]
     try:
+        # The pool refuses once the main thread has ended, or if the system has no thread to spare.
+        with suppress(RuntimeError):
+            for busy in helpers:
+                _pool(os.getpid()).submit(copy_context().run, assist, busy)
         drain()
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+        for busy in helpers:
+            with busy:  # A helper that has yet to start will find nothing left.
+                pass
     except KeyboardInterrupt as interrupt:
         fail(interrupt)
     if failures:
