@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from enet_path.results.model import ConvergenceWarning, Model
     from enet_path.results.path import RegularizationPath
     from enet_path.runtime.memory import TooLargeError
+    from enet_path.selection.separation import SeparationWarning
 
 __version__ = "0.1.0"
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Model",
     "RatioWarning",
     "RegularizationPath",
+    "SeparationWarning",
     "Sweep",
     "TooLargeError",
     "UnseenLevelWarning",
@@ -32,6 +34,7 @@ _MODULES = (
     "ratios",
     "runtime.memory",
     "inputs.levels",
+    "selection.separation",
     "results.model",
     "results.path",
     "results.collections",

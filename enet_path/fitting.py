@@ -27,6 +27,7 @@ from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
 from enet_path.selection.folds import make_folds
 from enet_path.selection.metrics import read_metric
+from enet_path.selection.separation import warn_separated
 from enet_path.selection.validation import validate
 from enet_path.solver.paths import Plan, fit_paths
 from enet_path.solver.preparation import prepare, response_scale
@@ -154,6 +155,8 @@ def fit_path(
     -----
     ConvergenceWarning
         If any point has not converged.
+    SeparationWarning
+        If an unpenalised feature picks out rows that all share one outcome.
     RatioWarning
         If y is in such large units that the given `l1_ratio` is ridge in effect.
 
@@ -269,6 +272,7 @@ def cross_validate(
     study = Study("cv", description, tuple(paths), tuple(curves), response_scale(problem))
     _question_ratios(study, plan.alphas)
     warn_unconverged(paths, unconverged)
+    warn_separated(problem.data, study.paths, study.description)
     return CrossValidation(study, Source(problem, plan.settings))
 
 
@@ -283,6 +287,7 @@ def _fit(
         scale = response_scale(problem)
         paths = fit_paths(problem, plan.at_scale(scale), bar, start)
     study = Study(kind, describe(problem, labels, plan.settings.tol), tuple(paths), (), scale)
+    warn_separated(problem.data, study.paths, study.description)
     return study, Source(problem, plan.settings)
 
 

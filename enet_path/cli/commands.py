@@ -91,7 +91,7 @@ def fit(arguments: Namespace) -> None:
         result = enet_path.fit_sweep(X, y, l1_ratios=ratios, **options)
     else:
         result = enet_path.fit_path(X, y, l1_ratio=ratios[0], **options)
-    result.save(arguments.output)
+    result.save(arguments.output, criteria=True)
     print(result)
     saved = shlex.quote(str(arguments.output))
     _remark(f"Saved {saved}. To see it: enet-path plot {saved} -o path.png")

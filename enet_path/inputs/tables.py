@@ -31,6 +31,7 @@ from enet_path.records.description import Kind
 if TYPE_CHECKING:
     import narwhals as nw
 
+BACKENDS = "pandas", "polars", "pyarrow"
 PLAIN_TYPE = re.compile(r"(u?int|float)(8|16|32|64)", re.IGNORECASE)
 
 
@@ -168,11 +169,11 @@ def native_columns(X: Any) -> tuple[tuple[str, ...], list[Any]]:
 
 
 def make_frame(columns: dict[str, Any], backend: str | None = None) -> Any:
-    """Build a "pandas", "polars" or "pyarrow" table: by default pandas, if it is installed."""
+    """Build a table with one of the `BACKENDS`: by default, the first that is installed."""
     import narwhals as nw
 
-    library: Any = backend or ("pandas" if find_spec("pandas") else "polars")
-    if library not in ("pandas", "polars", "pyarrow"):
+    library: Any = backend or next(filter(find_spec, BACKENDS))
+    if library not in BACKENDS:
         raise ValueError(f"backend must be 'pandas', 'polars' or 'pyarrow', not {backend!r}")
     return nw.from_dict(columns, backend=library).to_native()
 

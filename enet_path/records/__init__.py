@@ -2,6 +2,7 @@
 
 from enet_path.records.arrays import Floats, Indices, Mask
 from enet_path.records.description import Column, Columns, Description, Level, label
+from enet_path.records.model import ModelRecord
 from enet_path.records.path import PathRecord
 from enet_path.records.study import Curve, Study
 
@@ -14,6 +15,7 @@ __all__ = [
     "Indices",
     "Level",
     "Mask",
+    "ModelRecord",
     "PathRecord",
     "Study",
     "label",

@@ -84,26 +84,37 @@ class Result:
         """
         from enet_path.plots import draw
 
-        study = self._with_freedom() if options.get("x") == "df" else self._for_display()
+        study = (
+            self._with_freedom() if options.get("x") == "df" else self._for_display(may_read=False)
+        )
         return draw(study, kind, **options)
 
     def explore(self, file: str | os.PathLike[str] | None = None, **options: Any) -> Any:
         """Return the interactive picker, which displays in a notebook, and write it to `file`."""
         from enet_path.explorer import explore
 
-        return explore(self._for_display(), file, **options)
+        return explore(self._for_display(may_read=True), file, **options)
 
-    def save(self, file: str | os.PathLike[str]) -> None:
-        """Write the result, without its training rows, to an `.npz` file that `load` reads."""
-        storage.write(self._with_cheap_freedom(self.study.paths), file)
+    def save(self, file: str | os.PathLike[str], *, criteria: bool = False) -> None:
+        """Write the result, without its training rows, to an `.npz` file that `load` reads.
+
+        Parameters
+        ----------
+        file : str or path
+        criteria : bool
+            Read X again to count degrees of freedom, on each path where that takes under half a
+            second, so that the loaded result can `select("bic")` without the data. Those that
+            are already known, or need no X, are saved in any case.
+        """
+        storage.write(self._with_cheap_freedom(self.study.paths, may_read=criteria), file)
 
     def to_frame(self, backend: str | None = None, *, coefs: bool = False) -> Any:
         """Return a tidy table.
 
         Parameters
         ----------
-        backend : {"pandas", "polars"}, optional
-            By default pandas if it is installed.
+        backend : {"pandas", "polars", "pyarrow"}, optional
+            By default the first of these that is installed.
         coefs : bool
             Give a row for each non-zero coefficient at each point, not one for each point.
         """
@@ -140,15 +151,22 @@ class Result:
             "standardized_coef": coefs.data * known.feature_sds[coefs.indices],
         }
 
-    def _for_display(self) -> Study:
+    def _for_display(self, may_read: bool) -> Study:
         """Return the study to draw. Ridge has no other measure of size than degrees of freedom."""
-        return self._with_cheap_freedom(path for path in self.study.paths if path.l1_ratio == 0)
+        return self._with_cheap_freedom((p for p in self.study.paths if p.l1_ratio == 0), may_read)
 
-    def _with_cheap_freedom(self, wanted: Iterable[PathRecord]) -> Study:
+    def _with_cheap_freedom(self, wanted: Iterable[PathRecord], may_read: bool) -> Study:
+        if not (may_read or self._holds_gram):
+            return self._with_freedom(())
         n = self.study.description.n_samples
         with suppress(ValueError):  # The data are gone, which matters only to one who asked.
             return self._with_freedom(path for path in wanted if freedom_cost(path, n) <= CHEAP)
         return self._with_freedom(())
+
+    @property
+    def _holds_gram(self) -> bool:
+        """Whether the fit kept a Gram matrix, from which degrees of freedom follow without X."""
+        return self._source is not None and self._source.problem.summary is not None
 
     @parallel.serial_blas()
     def _with_freedom(self, wanted: Iterable[PathRecord] | None = None) -> Study:
@@ -156,7 +174,8 @@ class Result:
         known = self._freedom
         for path in self.study.paths if wanted is None else wanted:
             if path.degrees_of_freedom is None and path.l1_ratio not in known:
-                source = require(self._source, "counting this path's degrees of freedom")
+                purpose = "counting degrees of freedom that save(criteria=True) did not store"
+                source = require(self._source, purpose, reads_x=not self._holds_gram)
                 with Progress(len(path.alphas), None) as progress:
                     known[path.l1_ratio] = degrees_of_freedom(*source, path, progress)
         paths = (

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from enet_path import ratios
-from enet_path.records import Floats
+from enet_path.records import Floats, ModelRecord
 from enet_path.results import storage, summary
 from enet_path.results.base import Result
 from enet_path.results.model import Model, read_only
@@ -114,7 +114,7 @@ class CrossValidation(_ByRatio):
         if rule not in ("1se", "min"):
             raise ValueError(f"rule must be '1se' or 'min', not {rule!r}; see cv[r].path.select")
         place, point = self.study.minimum if rule == "min" else self.study.one_standard_error
-        return Model._of(self.study.paths[place], point, self.study.description, self._source)
+        return Model._of(self.study.paths[place], point, self.study, self._source)
 
     def _only(self, items: tuple[Any, ...]) -> Any:
         if len(items) > 1:
@@ -130,7 +130,7 @@ def load(file: str | os.PathLike[str]) -> Any:
 
     Returns
     -------
-    RegularizationPath, Sweep or CrossValidation
+    RegularizationPath, Sweep, CrossValidation or Model
         It plots, selects and predicts. To solve new points it needs `with_data`.
 
     Raises
@@ -139,4 +139,6 @@ def load(file: str | os.PathLike[str]) -> Any:
         If the file is damaged, is not a saved result, or is from a later release.
     """
     study = storage.read(file)
+    if isinstance(study, ModelRecord):
+        return Model._from(study)
     return {"path": RegularizationPath, "sweep": Sweep, "cv": CrossValidation}[study.kind](study)

@@ -1,5 +1,6 @@
 """One fitted model."""
 
+import os
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -15,11 +16,13 @@ from enet_path.inputs.alignment import require_aligned
 from enet_path.inputs.arrays import as_offset
 from enet_path.inputs.response import read_response
 from enet_path.inputs.tables import make_frame
-from enet_path.records import Description, Floats, Indices, PathRecord
-from enet_path.results import summary
+from enet_path.records import Description, Floats, Indices, ModelRecord, PathRecord, Study
+from enet_path.results import storage, summary
+from enet_path.results.coefficients import coefficient_table
 from enet_path.results.prediction import predict
 from enet_path.results.source import Source, require
 from enet_path.runtime import parallel
+from enet_path.selection import separation
 from enet_path.solver.problem import restricted
 
 
@@ -65,6 +68,8 @@ class Model:
         The largest violation of optimality over all features. It is NaN for an interpolated
         model, and that of the unpenalised refit for a relaxed one.
     converged : bool
+    response_scale : float or None
+        What `enet_path.ratios` needs to say what `l1_ratio` amounts to.
     """
 
     alpha: float
@@ -77,11 +82,13 @@ class Model:
     _values: Floats
     _source: Source | None = None
     _remark: str = ""
+    response_scale: float | None = None
 
     @classmethod
     def _of(
-        cls, record: PathRecord, point: int, description: Description, source: Source | None
+        cls, record: PathRecord, point: int, whole: "Study | Model", source: Source | None
     ) -> "Model":
+        """Return a point of a path that was solved on the same data as `whole`."""
         features, values = record.active(point)
         return cls(
             float(record.alphas[point]),
@@ -90,10 +97,16 @@ class Model:
             read_only(features),
             float(record.kkt_residuals[point]),
             bool(record.converged[point]),
-            description,
+            whole.description,
             values.copy(),
             source,
+            response_scale=whole.response_scale,
         )
+
+    @classmethod
+    def _from(cls, saved: ModelRecord) -> "Model":
+        fields: dict[str, Any] = saved._asdict() | {"active_set": read_only(saved.active_set)}
+        return cls(_values=fields.pop("values"), _remark=fields.pop("remark"), **fields)
 
     @cached_property
     def coef(self) -> Floats:
@@ -149,13 +162,15 @@ class Model:
         intercepts = np.array([self.intercept])
         return predict(self.description, coefs, intercepts, X, kind, offset, unseen)[:, 0]
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> float:
+    def score(
+        self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None, *, unseen: str = "warn"
+    ) -> float:
         """Return the share of deviance explained on these rows: R² for the Gaussian family.
 
         The baseline is the best constant for these rows, added to the offset if there is one.
         """
         require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset)
-        known, linear = self.description, self.predict(X, "linear", offset)
+        known, linear = self.description, self.predict(X, "linear", offset, unseen=unseen)
         n = len(linear)
         response, weights, _ = read_response(known.distribution, y, sample_weight, n, known.classes)
         family, y, offsets = response.family, response.y, as_offset(offset, n)
@@ -176,6 +191,11 @@ class Model:
         Returns
         -------
         Model
+
+        Raises
+        ------
+        ValueError
+            If the features outnumber the rows, or separate rows that all share one outcome.
         """
         gamma = options.number(gamma, "gamma", 1)
         problem, settings = require(self._source, "relax()")
@@ -185,13 +205,13 @@ class Model:
                 "choose a sparser model"
             )
         record = Source(restricted(problem, self.active_set), settings).walk(1.0).run(np.zeros(1))
-        if self.description.family == "binomial" and record.deviance_ratios[0] > 1 - 1e-6:
+        if len(found := separation.separating(problem.data, record, 0)):
             raise ValueError(
-                "the active features separate the classes, so the unpenalised refit is infinite; "
-                "choose a sparser model"
+                f"the refit has no penalty, and {separation.explain(found, self.description)}; "
+                "choose a sparser model, or exclude such features with a penalty_factor of inf"
             )
         warn_unconverged([record])
-        refit = Model._of(record, 0, self.description, None)
+        refit = Model._of(record, 0, self, None)
         blend = self._blend(refit, 1 - gamma, f"relaxed with gamma = {gamma:g}")
         return replace(blend, kkt_residual=refit.kkt_residual, converged=refit.converged)
 
@@ -206,15 +226,31 @@ class Model:
             _remark=remark,
         )
 
-    def to_frame(self, backend: str | None = None) -> Any:
-        """Return the non-zero coefficients as a table, from "pandas" or "polars"."""
-        active = self.active_set
-        columns = {
-            "feature": np.array([self.description.name(j) for j in active], dtype=str),
-            "coef": self._values.copy(),
-            "standardized_coef": self._values * self.description.feature_sds[active],
-        }
-        return make_frame(columns, backend)
+    def to_frame(self, backend: str | None = None, *, zeros: bool = False) -> Any:
+        """Return the intercept and the non-zero coefficients as a table.
+
+        Parameters
+        ----------
+        backend : {"pandas", "polars", "pyarrow"}, optional
+            By default the first of these that is installed.
+        zeros : bool
+            Give a row to every feature.
+
+        Returns
+        -------
+        table
+            With the columns `feature`, `coefficient` and `per_sd`, and those of these that apply:
+            `odds_ratio` or `rate_ratio`; `class`, the one modelled; and for a level, `n_rows` and
+            the `reference` that it is measured against.
+        """
+        shown = np.arange(self.description.n_features) if zeros else self.active_set
+        table = coefficient_table(self.description, self.intercept, shown, self.coef[shown])
+        return make_frame(table, backend)
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write this model alone to an `.npz` file, from which `load` returns it."""
+        fields = vars(self) | {"values": self._values, "remark": self._remark}
+        storage.write(ModelRecord._make(fields[name] for name in ModelRecord._fields), file)
 
     def __copy__(self) -> "Model":
         return self  # Copying by way of `__getstate__` would lose the data.

@@ -230,7 +230,7 @@ class RegularizationPath(Result):
         return self._record.sparse_coefs.toarray()
 
     def _model(self, record: PathRecord, point: int) -> Model:
-        return Model._of(record, point, self.study.description, self._source)
+        return Model._of(record, point, self.study, self._source)
 
     def _walk(self, purpose: str) -> Walk:
         return require(self._source, purpose).walk(self.l1_ratio)

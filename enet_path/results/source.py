@@ -28,14 +28,15 @@ class Source(NamedTuple):
         return Walk(self.problem, l1_ratio, self.settings._replace(max_features=None), Progress())
 
 
-def require(source: Source | None, purpose: str) -> Source:
-    """Return the source, if there is one and its X is still as it was."""
+def require(source: Source | None, purpose: str, *, reads_x: bool = True) -> Source:
+    """Return the source, if there is one and any X that is to be read is still as it was."""
     if source is None:
         raise ValueError(
             f"{purpose} needs the training data, which a saved or pickled result does not hold; "
             "supply them with result.with_data(X, y)"
         )
-    source.problem.require_unchanged()
+    if reads_x:
+        source.problem.require_unchanged()
     return source
 
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from enet_path.records import Study
+from enet_path.records import Description, ModelRecord, Study
 from enet_path.results.storage.checks import Arrays, require_valid
 from enet_path.results.storage.description import description_parts, read_description
+from enet_path.results.storage.model import model_parts, read_model
 from enet_path.results.storage.paths import path_parts, read_curve, read_path
 from enet_path.runtime import memory
 from enet_path.runtime.atomic import replacing
@@ -25,27 +26,31 @@ _DAMAGE = (
 )
 
 
-def write(study: Study, file: str | os.PathLike[str]) -> None:
-    """Save a study. If that fails, any earlier file is left as it was."""
-    header, arrays = description_parts(study.description)
-    header |= {
-        "format": FORMAT,
-        "version": VERSION,
-        "kind": study.kind,
-        "l1_ratios": [record.l1_ratio for record in study.paths],
-        "response_scale": study.response_scale,
-        "metric": study.curves[0].metric if study.curves else None,
-    }
-    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    for number in range(len(study.paths)):
-        arrays |= path_parts(study, number)
+def write(saved: Study | ModelRecord, file: str | os.PathLike[str]) -> None:
+    """Save a study or a model. If that fails, any earlier file is left as it was."""
+    header, arrays = description_parts(saved.description)
+    entries, parts = _study_parts(saved) if isinstance(saved, Study) else model_parts(saved)
+    header |= {"format": FORMAT, "version": VERSION, "response_scale": saved.response_scale}
+    arrays |= parts | {"header": np.frombuffer(json.dumps(header | entries).encode(), np.uint8)}
     present: dict[str, Any] = {name: array for name, array in arrays.items() if array is not None}
     with replacing(file) as draft, draft.open("wb") as stream:
         np.savez(stream, **present)
 
 
-def read(file: str | os.PathLike[str]) -> Study:
-    """Read a study, checking all that later code relies on."""
+def _study_parts(study: Study) -> tuple[dict[str, Any], dict[str, Any]]:
+    header = {
+        "kind": study.kind,
+        "l1_ratios": [record.l1_ratio for record in study.paths],
+        "metric": study.curves[0].metric if study.curves else None,
+    }
+    arrays: dict[str, Any] = {}
+    for number in range(len(study.paths)):
+        arrays |= path_parts(study, number)
+    return header, arrays
+
+
+def read(file: str | os.PathLike[str]) -> Study | ModelRecord:
+    """Read a study or a model, checking all that later code relies on."""
     with open(file, "rb") as stream:
         try:
             size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
@@ -55,7 +60,7 @@ def read(file: str | os.PathLike[str]) -> Study:
                 if header["format"] != FORMAT:
                     raise ValueError("its header names another format")
                 if header["version"] <= VERSION:
-                    return _study(header, arrays)
+                    return _contents(header, arrays)
         except memory.TooLargeError:
             raise
         except (*_DAMAGE, MemoryError) as error:
@@ -64,12 +69,17 @@ def read(file: str | os.PathLike[str]) -> Study:
     raise ValueError(f"{file} has format version {header['version']}; upgrade enet_path to read it")
 
 
-def _study(header: dict[str, Any], arrays: Arrays) -> Study:
-    kind, ratios, description = (
-        header["kind"],
-        header["l1_ratios"],
-        read_description(header, arrays),
-    )
+def _contents(header: dict[str, Any], arrays: Arrays) -> Study | ModelRecord:
+    scale = header.get("response_scale")
+    require_valid(scale is None or 0 < scale < np.inf, "response_scale")
+    reader = read_model if header["kind"] == "model" else _study
+    return reader(header, arrays, read_description(header, arrays), scale)
+
+
+def _study(
+    header: dict[str, Any], arrays: Arrays, description: Description, scale: float | None
+) -> Study:
+    kind, ratios = header["kind"], header["l1_ratios"]
     require_valid(kind in ("path", "sweep", "cv"), "kind")
     require_valid(
         len(set(ratios)) == len(ratios) >= 1 and all(0 <= r <= 1 for r in ratios), "l1_ratios"
@@ -78,6 +88,4 @@ def _study(header: dict[str, Any], arrays: Arrays) -> Study:
     paths = [read_path(arrays, i, float(r), description.n_features) for i, r in enumerate(ratios)]
     numbers = range(len(paths) if kind == "cv" else 0)
     curves = [read_curve(arrays, i, str(header["metric"]), len(paths[i].alphas)) for i in numbers]
-    scale = header.get("response_scale")
-    require_valid(scale is None or 0 < scale < np.inf, "response_scale")
     return Study(kind, description, tuple(paths), tuple(curves), scale)
