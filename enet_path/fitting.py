@@ -17,18 +17,20 @@ from numpy.typing import ArrayLike
 from enet_path import ratios
 from enet_path.families import Family
 from enet_path.inputs import options as check
+from enet_path.inputs.alignment import require_aligned
 from enet_path.inputs.data import describe, read_data, read_start
 from enet_path.records import Study
+from enet_path.resampling.dealing import Dealer
+from enet_path.resampling.folds import as_codes, read_folds
+from enet_path.resampling.metrics import read_metric
+from enet_path.resampling.validation import Procedure, validate
 from enet_path.results.collections import CrossValidation, Sweep
 from enet_path.results.model import warn_unconverged
 from enet_path.results.path import RegularizationPath
 from enet_path.results.source import Source
 from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
-from enet_path.selection.folds import make_folds
-from enet_path.selection.metrics import read_metric
 from enet_path.selection.separation import warn_separated
-from enet_path.selection.validation import validate
 from enet_path.solver.paths import Plan, fit_paths
 from enet_path.solver.preparation import prepare, response_scale
 from enet_path.solver.problem import MAX_ITER, Settings
@@ -141,7 +143,8 @@ def fit_path(
     max_iter : int
         The most rounds of the solver at one point.
     n_jobs : int, optional
-        The most threads to use. It never changes the result.
+        The most threads to use; -1 is every core, and -2 all but one. By default the limit that the
+        environment sets for numerical threads. It never changes the result.
     progress : bool, optional
         Show a bar. By default one appears if the work is long and someone is watching.
     start : array of shape (p,), optional
@@ -212,7 +215,7 @@ def fit_sweep(
     -------
     Sweep
     """
-    options = _SHARED | options | {"n_jobs": n_jobs, "progress": progress}
+    options = _SHARED | options | {"progress": progress}
     study, source = _fit("sweep", X, y, _read_ratios(l1_ratios, "l1_ratios"), options)
     _question_ratios(study, options["alphas"])
     warn_unconverged(study.paths)
@@ -226,6 +229,7 @@ def cross_validate(
     *,
     l1_ratio: Ratios = "balanced",
     folds: Any = 10,
+    repeats: int = 1,
     groups: Any = None,
     seed: int | None = 0,
     metric: str | Callable[..., float] | None = None,
@@ -246,6 +250,9 @@ def cross_validate(
         As in `fit_path` and `fit_sweep`.
     folds : int, array of fold ids, scikit-learn splitter, or iterable of (train, test) rows
         A count deals shuffled rows to the folds, evenly within each class of a binomial y.
+    repeats : int
+        Shuffle a count of folds this many times. That steadies the mean loss, and leaves the
+        standard error that of one shuffle.
     groups : array of shape (n,), optional
         Rows with the same value stay in the same fold.
     seed : int or None
@@ -261,15 +268,18 @@ def cross_validate(
     -------
     CrossValidation
     """
-    options = _SHARED | options | {"n_jobs": n_jobs}
+    options = _SHARED | options
     plan = _plan(_read_ratios(l1_ratio, "l1_ratio"), options)
     data, labels = read_data(X, y, **{name: options[name] for name in _MODEL_OPTIONS})
+    require_aligned(X=X, y=y, groups=groups, folds=folds)
     scorer = read_metric(metric, data.family)
-    pairs = make_folds(folds, groups, seed, data, labels.classes)
+    groups = None if groups is None else as_codes(groups, "groups", len(data.y))
+    dealer = Dealer(data, labels.classes, groups, np.random.default_rng(seed))
+    procedure = Procedure(read_folds(folds, repeats, dealer, X), plan, scorer)
     with Progress(show=progress) as bar:
-        problem, paths, curves, unconverged = validate(data, plan, pairs, scorer, bar)
+        problem, paths, curves, unconverged = validate(procedure, bar)
     description = describe(problem, labels, plan.settings.tol)
-    study = Study("cv", description, tuple(paths), tuple(curves), response_scale(problem))
+    study = Study("cv", description, paths, curves, response_scale(problem))
     _question_ratios(study, plan.alphas)
     warn_unconverged(paths, unconverged)
     warn_separated(problem.data, study.paths, study.description)
@@ -307,7 +317,6 @@ def _plan(asked: tuple[float | str, ...], options: Options) -> Plan:
         check.count(options["n_alphas"], "n_alphas", 1, check.MAX_ALPHAS),
         min_ratio,
         settings,
-        parallel.threads(),
     )
 
 

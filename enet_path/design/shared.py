@@ -21,13 +21,12 @@ Result = TypeVar("Result")
 def run_sharing(
     tasks: Sequence[Callable[[Matrix], Result]],
     matrix: Matrix,
-    n_threads: int | None,
     progress: Progress,
 ) -> list[Result]:
-    """Run tasks that read `matrix`, with at most `n_threads` computing at once."""
+    """Run tasks that read `matrix`."""
     if matrix.in_memory or len(tasks) < 2:
-        return parallel.run(lambda task: task(matrix), tasks, n_threads, progress.cancel)
-    slots = threading.Semaphore(n_threads or parallel.threads())
+        return parallel.run(lambda task: task(matrix), tasks, on_failure=progress.cancel)
+    slots = threading.Semaphore(parallel.threads())
     clients = [_Client(matrix, task, slots) for task in tasks]
     try:
         while waiting := [client for client in clients if client.wait()]:

@@ -134,8 +134,7 @@ class CrossValidatedModel(PenalizedModel):
         return _stack([curve.fold_losses.T for curve in study.curves])
 
     def _choose(self) -> tuple[int, int]:
-        study = self.result_.study
-        return study.minimum if self.rule == "min" else study.one_standard_error
+        return self.result_.study.choice(self.rule)
 
 
 def _stack(arrays: list[np.ndarray]) -> np.ndarray:

@@ -137,13 +137,6 @@ def describe(problem: Problem, labels: Labels, tol: float) -> Description:
     )
 
 
-def require_variation(
-    y: Floats, weights: Floats, family: str, classes: np.ndarray | None, what: str
-) -> None:
-    """Raise an error if the intercept alone would have no finite best value."""
-    as_family(family).require_variation(y, weights, classes, what)
-
-
 def read_start(start: Any, p: int) -> Floats:
     """Return finite coefficients to start from."""
     coef = as_numbers(start, "start").astype(np.float64)

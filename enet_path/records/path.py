@@ -26,6 +26,9 @@ class PathRecord:
         Each point's optimality residual, the level it had to reach, and whether it did.
     degrees_of_freedom : ndarray of shape (K,) or None
         Effective degrees of freedom, intercept apart. None until they have been computed.
+    at_floor : ndarray of shape (K,) or None
+        Where `tol` asked for more than rounding allows, so that the threshold is the rounding
+        floor. None in a file of version 1, which does not say.
     """
 
     l1_ratio: float
@@ -40,6 +43,7 @@ class PathRecord:
     kkt_thresholds: Floats
     converged: Mask
     degrees_of_freedom: Floats | None = None
+    at_floor: Mask | None = None
 
     @property
     def n_active(self) -> Indices:

@@ -5,9 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from enet_path.records.arrays import Floats
+from enet_path.records.arrays import Floats, Indices
 from enet_path.records.description import Description
 from enet_path.records.path import PathRecord
+
+TIE = 1e-12  # Losses that differ by less, relative to the first, differ only by rounding.
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,27 +22,68 @@ class Curve:
         Words for an axis label, such as "mean squared error" or "1 − AUC".
     fold_losses : ndarray of shape (folds, K)
     mean_loss, standard_error : ndarray of shape (K,)
+        The standard errors are NaN if only one set of rows was tested.
+    scheme : str
+        Words for the folds, such as "10-fold cross-validation, repeated 5 times".
+    tie_break : Curve or None
+        The held-out deviance, which decides among points that tie on a rank or a count.
     """
 
     metric: str
     fold_losses: Floats
     mean_loss: Floats
     standard_error: Floats
+    scheme: str = "Cross-validation"
+    tie_break: "Curve | None" = None
+
+    @property
+    def has_standard_error(self) -> bool:
+        """Whether more than one set of rows was tested."""
+        return not np.isnan(self.standard_error).all()
 
     @property
     def minimum(self) -> int:
         """The point with the least loss."""
-        return int(np.argmin(self.mean_loss))
+        least = int(np.argmin(self.mean_loss))
+        if self.tie_break is None:
+            return least
+        tied = self._tied_with(least)
+        return int(tied[self.tie_break.mean_loss[tied].argmin()])
 
     @property
     def ceiling(self) -> float:
-        """The least loss plus its standard error."""
+        """The least loss plus its standard error: NaN if there is none."""
         return float(self.mean_loss[self.minimum] + self.standard_error[self.minimum])
 
     @property
     def one_standard_error(self) -> int:
-        """The point with the largest alpha whose loss is at most `ceiling`."""
-        return int(np.argmax(self.mean_loss <= self.ceiling))
+        """The point that `within(ceiling)` gives; without a standard error, the minimum."""
+        point = self.within(self.ceiling)
+        return self.minimum if point is None else point
+
+    def within(self, ceiling: float) -> int | None:
+        """Return the point with the largest alpha whose loss is at most `ceiling`, if any is.
+
+        If others tie with it, the one-standard-error rule on the deviance decides among them.
+        """
+        below = np.flatnonzero(self.mean_loss <= ceiling + self._rounding)
+        if not len(below) or self.tie_break is None:
+            return int(below[0]) if len(below) else None
+        tied = self._tied_with(below[0])
+        tied = tied[tied <= max(self.minimum, below[0])]
+        deviance, error = self.tie_break.mean_loss[tied], self.tie_break.standard_error[tied]
+        return int(tied[np.argmax(deviance <= deviance.min() + error[deviance.argmin()])])
+
+    def is_tied(self, point: int) -> bool:
+        """Tell whether another point has the same rank or count as its loss."""
+        return self.tie_break is not None and len(self._tied_with(point)) > 1
+
+    @property
+    def _rounding(self) -> float:
+        return TIE * abs(float(self.mean_loss[0])) if self.tie_break else 0.0
+
+    def _tied_with(self, point: int) -> Indices:
+        return np.flatnonzero(np.abs(self.mean_loss - self.mean_loss[point]) <= self._rounding)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,19 +112,39 @@ class Study:
     @property
     def minimum(self) -> tuple[int, int]:
         """The (path, point) with the least held-out loss."""
-        best = int(np.argmin([curve.mean_loss.min() for curve in self.curves]))
-        return best, self.curves[best].minimum
+        best = [(i, curve, curve.minimum) for i, curve in enumerate(self.curves)]
+        least = min(curve.mean_loss[point] for _, curve, point in best)
+        tied = [
+            ((curve.tie_break or curve).mean_loss[point], i, point)
+            for i, curve, point in best
+            if curve.mean_loss[point] <= least + curve._rounding
+        ]
+        return min(tied)[1:]
 
     @property
     def one_standard_error(self) -> tuple[int, int]:
         """The sparsest (path, point) within one standard error of the overall best.
 
-        Each path offers its largest alpha within that limit. Ties go to the lower loss.
+        Each path offers its largest alpha within that limit. Ties go to the lower loss. Without a
+        standard error this is the minimum, which `choice` refuses to pass off as anything else.
         """
         ceiling = self.curves[self.minimum[0]].ceiling
         offers = [
-            (self.paths[i].n_active[point], curve.mean_loss[point], i, int(point))
+            (self.paths[i].n_active[point], curve.mean_loss[point], i, point)
             for i, curve in enumerate(self.curves)
-            for point in np.flatnonzero(curve.mean_loss <= ceiling)[:1]
+            if (point := curve.within(ceiling)) is not None
         ]
-        return min(offers)[2:]
+        return min(offers)[2:] if offers else self.minimum
+
+    def choice(self, rule: str) -> tuple[int, int]:
+        """Return the (path, point) that the rule "min" or "1se" chooses."""
+        if rule not in ("1se", "min"):
+            raise ValueError(f"rule must be '1se' or 'min', not {rule!r}; see cv[r].path.select")
+        if rule == "min":
+            return self.minimum
+        if not self.curves[0].has_standard_error:
+            raise ValueError(
+                "one validation split gives no standard error, so there is no '1se' model; "
+                "use the rule 'min', or at least two folds"
+            )
+        return self.one_standard_error

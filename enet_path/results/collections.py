@@ -91,7 +91,7 @@ class CrossValidation(_ByRatio):
 
     @property
     def standard_error(self) -> Floats:
-        """The standard error of `mean_loss`."""
+        """The standard error of `mean_loss`; NaN if only one set of rows was tested."""
         return read_only(self._only(self.study.curves).standard_error)
 
     @property
@@ -111,9 +111,7 @@ class CrossValidation(_ByRatio):
         -------
         Model
         """
-        if rule not in ("1se", "min"):
-            raise ValueError(f"rule must be '1se' or 'min', not {rule!r}; see cv[r].path.select")
-        place, point = self.study.minimum if rule == "min" else self.study.one_standard_error
+        place, point = self.study.choice(rule)
         return Model._of(self.study.paths[place], point, self.study, self._source)
 
     def _only(self, items: tuple[Any, ...]) -> Any:

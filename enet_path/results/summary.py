@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from enet_path import ratios
-from enet_path.effects import largest, peaks
+from enet_path.effects import ends_at_minimum, largest, peaks
 from enet_path.inputs.tables import describe_encoding
 from enet_path.records import Description, Floats, Indices, PathRecord, Study
 
@@ -46,14 +46,12 @@ def _name(description: Description, feature: int) -> str:
 
 def _with_error(value: float, error: float) -> str:
     """Write an error to two digits, and the value to the same place."""
+    if np.isnan(error):
+        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
     if not 1e-6 <= error <= abs(value) < 1e9:
         return f"{value:.4g} ± {error:.2g}"
     decimals = max(0, 1 - int(np.floor(np.log10(error))))
     return f"{value:,.{decimals}f} ± {error:,.{decimals}f}"
-
-
-def _fit_name(description: Description) -> str:
-    return "R²" if description.family == "gaussian" else "deviance explained"
 
 
 def _heading(title: str, study: Study) -> list[str]:
@@ -66,6 +64,9 @@ def _heading(title: str, study: Study) -> list[str]:
     if converged.all():
         points = f"All {len(converged):,} points" if len(converged) > 1 else "One point,"
         verdict = f"{points} certified optimal (tol {known.tol:g})"
+        floors = (record.at_floor for record in study.paths if record.at_floor is not None)
+        if floored := sum(map(np.count_nonzero, floors)):
+            verdict += f", {floored:,} of them only to the rounding floor, which lies above tol"
     else:
         verdict = f"{np.sum(~converged):,} of {len(converged):,} points DID NOT CONVERGE"
     return [f"{title}{target}{family}: {shape}", *modelled_class(known), *encoding, verdict, ""]
@@ -88,31 +89,62 @@ def path(study: Study) -> str:
         leaders = largest([peaks(record, known.feature_sds, [point])], 3)
         rows.append([*_point(record, point), ", ".join(_name(known, j) for j in leaders)])
     title = f"Regularization path ({ratios.describe(record.l1_ratio, study.response_scale)})"
-    header = ["alpha", "features", _fit_name(known), "largest effects"]
+    header = ["alpha", "features", known.distribution.fit_name, "largest effects"]
     return "\n".join(_heading(title, study) + _table(header, rows))
 
 
 def sweep(study: Study) -> str:
     """Summarise each path of a sweep by its ends."""
-    header = ["l1_ratio", "first alpha", "last alpha", "features", _fit_name(study.description)]
+    header = [
+        "l1_ratio",
+        "first alpha",
+        "last alpha",
+        "features",
+        study.description.distribution.fit_name,
+    ]
     rows = [[_ratio(study, r), f"{r.alphas[0]:.4g}", *_point(r, -1)] for r in study.paths]
     return "\n".join(_heading(f"Sweep of {len(rows)} paths", study) + _table(header, rows, 0))
 
 
 def cross_validation(study: Study) -> str:
-    """Summarise each ratio by its least loss and its one-standard-error choice."""
-    overall, rows = {"min": study.minimum, "1se": study.one_standard_error}, []
-    for number, (record, curve) in enumerate(zip(study.paths, study.curves, strict=True)):
-        for rule, own in ("min", curve.minimum), ("1se", curve.one_standard_error):
-            wins = len(study.paths) > 1 and overall[rule][0] == number
-            point = overall[rule][1] if wins else own
-            loss = _with_error(curve.mean_loss[point], curve.standard_error[point])
-            note = f"{rule}  ← over all ratios" if wins else rule
-            rows.append([ratios.spell(record.l1_ratio), *_point(record, point)[:2], loss, note])
-    curve = study.curves[0]
-    header = ["l1_ratio", "alpha", "features", _printable(curve.metric), "rule"]
-    title = f"{len(curve.fold_losses)}-fold cross-validation"
-    return "\n".join(_heading(title, study) + _table(header, rows))
+    """Summarise each ratio by its own choices, and then the choices among all the ratios."""
+    first, several = study.curves[0], len(study.paths) > 1
+    rules = ["min", "1se"] if first.has_standard_error else ["min"]
+    rows = [
+        _choice(study, number, curve.minimum if rule == "min" else curve.one_standard_error, rule)
+        for number, curve in enumerate(study.curves)
+        for rule in rules
+    ]
+    overall = [_choice(study, *study.choice(rule), rule) for rule in rules if several]
+    header = ["l1_ratio", "alpha", "features", _printable(first.metric), "rule"]
+    lines = _table(header, rows + overall, 0)
+    if several:
+        lines[-len(overall) : -len(overall)] = ["", "Over all ratios:"]
+    notes = _cross_validation_notes(study)
+    return "\n".join(_heading(_printable(first.scheme), study) + lines + [""] * bool(notes) + notes)
+
+
+def _choice(study: Study, number: int, point: int, rule: str) -> list[str]:
+    record, curve = study.paths[number], study.curves[number]
+    loss = _with_error(curve.mean_loss[point], curve.standard_error[point])
+    return [_ratio(study, record), *_point(record, point)[:2], loss, rule]
+
+
+def _cross_validation_notes(study: Study) -> list[str]:
+    number, point = study.minimum
+    curve, notes = study.curves[number], []
+    if not curve.has_standard_error:
+        notes.append("One split gives no standard error, and so no 1se model.")
+    elif len(study.paths) > 1:
+        notes.append(
+            f"There, each ratio offers its largest alpha with a loss of at most "
+            f"{curve.ceiling:,.5g}, and 1se is the sparsest offer."
+        )
+    if any(map(curve.is_tied, (point, curve.one_standard_error))):
+        notes.append("Among the points that tie, the held-out deviance decided.")
+    if ends_at_minimum(study.paths[number], curve):
+        notes.append("The least loss is at the grid's last point; a smaller alpha may do better.")
+    return notes
 
 
 def coefficients(

@@ -1,1 +1,1 @@
-"""Choosing a point: folds, metrics, cross-validation, information criteria and events."""
+"""Choosing a point on one path: information criteria, searches and events."""

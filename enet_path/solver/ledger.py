@@ -62,6 +62,7 @@ class Ledger:
             kkt_residuals=residuals,
             kkt_thresholds=thresholds,
             converged=converged,
+            at_floor=np.zeros(len(alphas), bool),
         )
 
     def _require_precision(self, shifts: Floats) -> None:

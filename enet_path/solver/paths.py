@@ -25,7 +25,6 @@ class Plan(NamedTuple):
     n_alphas: int
     min_ratio: float | None
     settings: Settings
-    n_threads: int | None
     scale: float = 1.0  # The response's, once X has been read.
 
     @property
@@ -75,7 +74,7 @@ def fit_paths(
         fit_nulls([problem], plan, progress)
     order = sorted(plan.ratios)  # Small ratios take longest, so they start first.
     tasks = [partial(fit, l1_ratio) for l1_ratio in order]
-    records = run_sharing(tasks, problem.design.matrix, plan.n_threads, progress)
+    records = run_sharing(tasks, problem.design.matrix, progress)
     return [records[order.index(l1_ratio)] for l1_ratio in plan.ratios]
 
 
@@ -86,7 +85,7 @@ def fit_nulls(problems: list[Problem], plan: Plan, progress: Progress) -> None:
         Walk(through(problem, matrix), 1.0, plan.settings, progress)
 
     tasks = [partial(fit, problem) for problem in problems]
-    run_sharing(tasks, problems[0].design.matrix, plan.n_threads, progress)
+    run_sharing(tasks, problems[0].design.matrix, progress)
 
 
 def start_from(record: PathRecord, point: int) -> Start:

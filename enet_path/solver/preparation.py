@@ -1,6 +1,8 @@
 """The first pass over X: from validated data to a problem for each set of weights."""
 
+from collections.abc import Iterator, Sequence
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,34 +14,65 @@ from enet_path.runtime import memory, parallel
 from enet_path.solver.problem import Data, Problem, Settings, Summary, probe_for
 
 
+class Sample(NamedTuple):
+    """Some rows to fit on. One that is listed twice counts twice."""
+
+    rows: Indices
+    is_complement: bool = False  # Whether these are instead the only rows left out.
+
+    def counts(self, n: int) -> np.ndarray:
+        """Return how often each of n rows is used."""
+        if not self.is_complement:
+            return np.bincount(self.rows, minlength=n)
+        counts = np.ones(n, np.uint8)
+        counts[self.rows] = 0
+        return counts
+
+    def weights(self, data: Data) -> Floats:
+        """Return a weight for every row of the data. They sum to one."""
+        if self.is_complement and not len(self.rows):
+            return data.weights
+        weights = self.counts(len(data.y)) * data.weights
+        weights /= weights.sum()
+        return weights
+
+
+EVERY_ROW = Sample(np.empty(0, np.intp), is_complement=True)
+
+
+class _Cells(NamedTuple):
+    """A partition of the rows, such that each of some samples is made of whole cells."""
+
+    samples: list[Sample]
+    of_rows: Indices
+    uses: Indices  # Of shape (samples, cells).
+
+    def refined(self, sample: Sample) -> "_Cells":
+        times = sample.counts(len(self.of_rows))
+        base = int(times.max()) + 1
+        keys = self.of_rows * base + times
+        present = np.bincount(keys) > 0
+        earlier, now = np.divmod(np.flatnonzero(present), base)
+        uses = np.vstack([self.uses[:, earlier], now])
+        return _Cells([*self.samples, sample], (np.cumsum(present) - 1)[keys], uses)
+
+
 def prepare(
-    data: Data, n_points: int, settings: Settings, folds: list[Indices] | None = None
+    data: Data, n_points: int, settings: Settings, samples: Sequence[Sample] = (EVERY_ROW,)
 ) -> list[Problem]:
-    """Return the problem on all rows, then one for each set of training rows, in one pass."""
-    weights = data.weights[None]
-    if folds:
-        weights = np.array([np.bincount(rows, minlength=len(data.y)) for rows in folds])
-        weights = np.vstack([data.weights, weights * data.weights])
-        weights[1:] /= weights[1:].sum(axis=1, keepdims=True)
-    if isinstance(data.matrix, DenseMatrix) and _summary_pays(data, n_points, settings):
-        cells, counts = _cells(folds or [], len(data.y))
-        squares = 9 * counts.shape[1] + 3 * len(weights)
-        if counts.shape[1] <= 2 * len(weights) and memory.fits(
-            8 * data.matrix.shape[1] ** 2 * squares
-        ):
-            scatters = data.matrix.scatters(data.y - data.offset, data.weights, cells)
+    """Return the problem on each sample of the rows, in as few passes over X as may be."""
+    matrix, (n, p) = data.matrix, data.matrix.shape
+    if isinstance(matrix, DenseMatrix) and _summary_pays(data, n_points, settings):
+        partitions = list(_partitions(samples, n))
+        squares = 9 * max(cells.uses.shape[1] for cells in partitions) + 3 * len(samples)
+        if (len(partitions) == 1 or matrix.in_memory) and memory.fits(8 * p**2 * squares):
+            return [each for cells in partitions for each in _summaries(data, matrix, cells)]
 
-            def summarise(fold: int) -> Problem:
-                problem = _summarised(data, weights[fold], _pooled(scatters, counts[fold]))
-                if not counts[fold].all():
-                    problem.known["held_out"] = _pooled(scatters, 1 - np.sign(counts[fold]))
-                return problem
-
-            return parallel.run(summarise, range(len(weights)))
-
-    moments = data.matrix.moments(weights, np.array([probe_for(data, each) for each in weights]))
+    weights = np.array([sample.weights(data) for sample in samples])
+    moments = matrix.moments(weights, np.array([probe_for(data, each) for each in weights]))
+    # Copies, so that a problem that is kept does not keep the others' rows alive.
     return [
-        Problem(data, _design(data, each, means, variances), probed)
+        Problem(data, _design(data, each.copy(), means.copy(), variances), probed.copy())
         for each, means, variances, probed in zip(weights, *moments, strict=True)
     ]
 
@@ -66,19 +99,33 @@ def _summary_pays(data: Data, n_points: int, settings: Settings) -> bool:
     """Tell whether the whole Gram matrix costs less than screening, at a pass per few points."""
     n, p = data.matrix.shape
     wanted = min(400 + 50 * n_points, 4 * (settings.max_features or p))
-    return data.family.name == "gaussian" and p <= n and p <= 200 + wanted
+    return data.family.is_quadratic and p <= n and p <= 200 + wanted
 
 
-def _cells(folds: list[Indices], n: int) -> tuple[Indices, Indices]:
-    """Group rows that are in the same folds. Return each row's cell, and each cell's uses."""
-    cells, uses = np.zeros(n, np.intp), np.ones((1, 1), np.intp)
-    for rows in folds:
-        times = np.bincount(rows, minlength=n)
-        keys = cells * (times.max() + 1) + times
-        present = np.bincount(keys) > 0
-        earlier, now = np.divmod(np.flatnonzero(present), times.max() + 1)
-        cells, uses = (np.cumsum(present) - 1)[keys], np.vstack([uses[:, earlier], now])
-    return cells, uses
+def _partitions(samples: Sequence[Sample], n: int) -> Iterator[_Cells]:
+    """Yield the cells of each run of samples. A run ends before overlaps multiply its cells."""
+    cells = blank = _Cells([], np.zeros(n, np.intp), np.ones((0, 1), np.intp))
+    for sample in samples:
+        finer = cells.refined(sample)
+        if cells.samples and finer.uses.shape[1] > len(finer.samples) + 2:
+            yield cells
+            finer = blank.refined(sample)
+        cells = finer
+    yield cells
+
+
+def _summaries(data: Data, matrix: DenseMatrix, cells: _Cells) -> list[Problem]:
+    """Return the samples' problems, each with its Gram matrix, from one pass."""
+    scatters = matrix.scatters(data.y - data.offset, data.weights, cells.of_rows)
+
+    def summarise(number: int) -> Problem:
+        uses = cells.uses[number]
+        problem = _summarised(data, cells.samples[number].weights(data), _pooled(scatters, uses))
+        if not uses.all():
+            problem.known["held_out"] = _pooled(scatters, 1 - np.sign(uses))
+        return problem
+
+    return parallel.run(summarise, range(len(cells.samples)))
 
 
 def _pooled(scatters: dict[int, Scatter], uses: Indices) -> Scatter:

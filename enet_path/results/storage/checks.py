@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 Arrays = Mapping[str, np.ndarray]
 
-_OPTIONAL = "lower", "upper", "fill_values", "degrees_of_freedom"
+_OPTIONAL = "lower", "upper", "fill_values", "degrees_of_freedom", "at_floor"
 
 
 def checked_array(

@@ -13,7 +13,7 @@ from enet_path.records import Description, ModelRecord, Study
 from enet_path.results.storage.checks import Arrays, require_valid
 from enet_path.results.storage.description import description_parts, read_description
 from enet_path.results.storage.model import model_parts, read_model
-from enet_path.results.storage.paths import path_parts, read_curve, read_path
+from enet_path.results.storage.paths import curve_parts, path_parts, read_curve, read_path
 from enet_path.runtime import memory
 from enet_path.runtime.atomic import replacing
 
@@ -42,10 +42,13 @@ def _study_parts(study: Study) -> tuple[dict[str, Any], dict[str, Any]]:
         "kind": study.kind,
         "l1_ratios": [record.l1_ratio for record in study.paths],
         "metric": study.curves[0].metric if study.curves else None,
+        "scheme": study.curves[0].scheme if study.curves else None,
     }
     arrays: dict[str, Any] = {}
-    for number in range(len(study.paths)):
-        arrays |= path_parts(study, number)
+    for number, record in enumerate(study.paths):
+        arrays |= path_parts(record, str(number))
+    for number, curve in enumerate(study.curves):
+        arrays |= curve_parts(curve, str(number))
     return header, arrays
 
 
@@ -85,7 +88,10 @@ def _study(
         len(set(ratios)) == len(ratios) >= 1 and all(0 <= r <= 1 for r in ratios), "l1_ratios"
     )
     require_valid(kind != "path" or len(ratios) == 1, "l1_ratios")
-    paths = [read_path(arrays, i, float(r), description.n_features) for i, r in enumerate(ratios)]
+    paths = [
+        read_path(arrays, str(i), float(r), description.n_features) for i, r in enumerate(ratios)
+    ]
     numbers = range(len(paths) if kind == "cv" else 0)
-    curves = [read_curve(arrays, i, str(header["metric"]), len(paths[i].alphas)) for i in numbers]
+    words = str(header["metric"]), str(header.get("scheme") or "")
+    curves = [read_curve(arrays, str(i), paths[i], *words) for i in numbers]
     return Study(kind, description, tuple(paths), tuple(curves), scale)

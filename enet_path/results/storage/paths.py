@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
-from enet_path.records import Curve, PathRecord, Study
+from enet_path.records import Curve, PathRecord
 from enet_path.results.storage.checks import Arrays, checked_array, require_valid
 
 _PER_POINT: dict[str, DTypeLike] = {
@@ -18,26 +18,33 @@ _PER_POINT: dict[str, DTypeLike] = {
     "kkt_residuals": float,
     "kkt_thresholds": float,
     "converged": bool,
+    "at_floor": bool,
     "degrees_of_freedom": float,
 }
 _CSR = "data", "indices", "indptr"
 _CURVE = "fold_losses", "mean_loss", "standard_error"
 
 
-def path_parts(study: Study, number: int) -> dict[str, Any]:
-    """Return the arrays of one path, and of its curve if it has one."""
-    record = study.paths[number]
+def path_parts(record: PathRecord, folder: str) -> dict[str, Any]:
+    """Return the arrays of one path."""
     parts = {name: getattr(record, name) for name in ("alpha_max", *_PER_POINT)}
     parts |= {name: getattr(record.sparse_coefs, name) for name in _CSR}
-    parts |= {name: getattr(study.curves[number], name) for name in _CURVE if study.curves}
-    return {f"{number}/{name}": array for name, array in parts.items()}
+    return {f"{folder}/{name}": array for name, array in parts.items()}
 
 
-def read_path(arrays: Arrays, number: int, l1_ratio: float, p: int) -> PathRecord:
+def curve_parts(curve: Curve, folder: str) -> dict[str, Any]:
+    """Return the arrays of one path's held-out losses."""
+    parts = {f"{folder}/{name}": getattr(curve, name) for name in _CURVE}
+    if curve.tie_break:
+        parts |= curve_parts(curve.tie_break, f"{folder}/deviance")
+    return parts
+
+
+def read_path(arrays: Arrays, folder: str, l1_ratio: float, p: int) -> PathRecord:
     """Read one path of p features."""
-    count = len(arrays[f"{number}/alphas"])
-    points = {k: checked_array(arrays, f"{number}/{k}", (count,), t) for k, t in _PER_POINT.items()}
-    parts = tuple(arrays[f"{number}/{name}"] for name in _CSR)
+    count = len(arrays[f"{folder}/alphas"])
+    points = {k: checked_array(arrays, f"{folder}/{k}", (count,), t) for k, t in _PER_POINT.items()}
+    parts = tuple(arrays[f"{folder}/{name}"] for name in _CSR)
     coefs = sparse.csr_array(parts, shape=(count, p), dtype=float)
     coefs.check_format(full_check=True)
     require_valid(coefs.has_canonical_format and np.isfinite(coefs.data).all(), "coefficients")
@@ -46,15 +53,24 @@ def read_path(arrays: Arrays, number: int, l1_ratio: float, p: int) -> PathRecor
         np.isfinite(alphas).all() and alphas[-1] >= 0 and (np.diff(alphas) <= 0).all(), "alphas"
     )
     require_valid(np.isfinite(points["intercepts"]).all(), "intercepts")
-    alpha_max = float(checked_array(arrays, f"{number}/alpha_max", ()))
+    alpha_max = float(checked_array(arrays, f"{folder}/alpha_max", ()))
     return PathRecord(l1_ratio, alpha_max, sparse_coefs=coefs, **points)
 
 
-def read_curve(arrays: Arrays, number: int, metric: str, count: int) -> Curve:
-    """Read the held-out losses of a path of `count` points."""
-    shapes = (len(arrays[f"{number}/fold_losses"]), count), (count,), (count,)
-    losses = [
-        checked_array(arrays, f"{number}/{k}", s) for k, s in zip(_CURVE, shapes, strict=True)
-    ]
-    require_valid(all(np.isfinite(each).all() for each in losses), "losses")
-    return Curve(metric, *losses)
+def read_curve(arrays: Arrays, folder: str, path: PathRecord, metric: str, scheme: str) -> Curve:
+    """Read the held-out losses of a path."""
+    count, n_folds = len(path.alphas), len(arrays[f"{folder}/fold_losses"])
+    shapes = (n_folds, count), (count,), (count,)
+    losses, mean, error = (
+        checked_array(arrays, f"{folder}/{k}", s) for k, s in zip(_CURVE, shapes, strict=True)
+    )
+    require_valid(np.isfinite(losses).all() and np.isfinite(mean).all(), "losses")
+    require_valid(np.isfinite(error).all() or np.isnan(error).all(), "standard errors")
+    if n_folds == 1:  # Version 1 wrote zeros.
+        error = np.full(count, np.nan)
+    tie_break = None
+    if f"{folder}/deviance/mean_loss" in arrays:
+        tie_break = read_curve(arrays, f"{folder}/deviance", path, "deviance", scheme)
+    return Curve(
+        metric, losses, mean, error, scheme or f"{n_folds}-fold cross-validation", tie_break
+    )

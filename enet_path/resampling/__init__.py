@@ -1,0 +1,1 @@
+"""Refitting on samples of the rows: cross-validation, and the methods built on it."""

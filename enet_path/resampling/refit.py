@@ -1,0 +1,162 @@
+"""The one refit under row weights, which every resampling method shares.
+
+A sample is the same X with other weights, so X is never copied. Samples are prepared a wave at a
+time: a wave shares its passes over X, and only one is ever in memory.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from scipy import sparse
+
+from enet_path.design.imputed import imputed_under
+from enet_path.design.matrix import Matrix
+from enet_path.design.shared import run_sharing
+from enet_path.records import Floats, Indices, PathRecord
+from enet_path.runtime import memory, parallel
+from enet_path.runtime.progress import Progress
+from enet_path.solver.paths import Plan, fit_nulls, linear_predictors
+from enet_path.solver.preparation import EVERY_ROW, Sample, prepare, response_scale
+from enet_path.solver.problem import Data, Problem, through
+from enet_path.solver.walk import Start, Walk
+
+Outcome = TypeVar("Outcome")
+
+ROW_BYTES, COLUMN_BYTES = 48, 80  # What a prepared sample holds for each row and column of X.
+LEAST_BUDGET = 2**27  # Bytes. A wave may take this much, or as much as X if that is more.
+LARGEST_WAVE = 24  # Pooling the cells of a wave takes time that grows with the square of this.
+WHOLE = -1  # The number of the refit on every row.
+
+
+class Refit(NamedTuple):
+    """The model at one mixing ratio on one sample, ready to be solved."""
+
+    number: int  # The sample's place among those given, or WHOLE.
+    problem: Problem
+    l1_ratio: float
+    plan: Plan
+    progress: Progress
+
+    def grid(self) -> Floats:
+        """Return the alphas that the plan gives this sample."""
+        return self.plan.grid(self._walk())
+
+    def path(self, alphas: Floats, start: Start | None = None) -> PathRecord:
+        """Solve and certify every one of these alphas."""
+        return self._walk().run(alphas, start)
+
+    def linear(self, rows: Indices, coefs: sparse.csr_array, intercepts: Floats) -> Floats:
+        """Return some models' linear predictors on any rows of X, the offset included."""
+        linear = linear_predictors(self.problem.design.matrix, rows, coefs, intercepts)
+        linear += self.problem.data.offset[rows]
+        return linear
+
+    def _walk(self) -> Walk:
+        settings = self.plan.settings._replace(max_features=None)
+        return Walk(self.problem, self.l1_ratio, settings, self.progress)
+
+
+class Refits:
+    """A model on all the rows, and on samples of them.
+
+    All that a fit learns from the data is learnt from each sample alone: centres, scales, the
+    values that fill gaps, and whatever `adapt` changes in a prepared problem.
+
+    Attributes
+    ----------
+    whole : Problem
+        On every row.
+    plan : Plan
+        With the mixing ratios that suit the whole response.
+    """
+
+    def __init__(
+        self,
+        data: Data,
+        samples: Sequence[Sample],
+        plan: Plan,
+        progress: Progress,
+        adapt: Callable[[Refit], Problem] | None = None,
+    ) -> None:
+        self.data, self.plan, self.progress, self._adapt = data, plan, progress, adapt
+        self._samples = [*samples, EVERY_ROW]  # So that WHOLE is its place.
+        numbers, size = range(WHOLE, len(samples)), _wave_size(data)
+        self._waves = [numbers[first : first + size] for first in range(0, len(numbers), size)]
+        self._ready = self._prepare(self._waves[0])
+        self.whole = self._ready[WHOLE]
+        self.plan = plan.at_scale(response_scale(self.whole))
+
+    def on_whole(self, l1_ratio: float) -> Refit:
+        """Return the fit on every row."""
+        return Refit(WHOLE, self.whole, l1_ratio, self.plan, self.progress)
+
+    def run(
+        self, work: Callable[[Refit], Outcome], ratios: Sequence[float], *, whole: bool = False
+    ) -> dict[float, list[Outcome]]:
+        """Return, for each ratio, `work` on each sample in order. `whole` puts every row first."""
+        outcomes: dict[float, list[Outcome]] = {l1_ratio: [] for l1_ratio in ratios}
+        for wave in self._waves:
+            problems = self._ready or self._prepare([n for n in wave if n != WHOLE])
+            if len(self._waves) > 1:
+                self._ready = {}
+            refits = [
+                self.on_whole(l1_ratio)._replace(number=n, problem=problems.get(n, self.whole))
+                for l1_ratio in sorted(ratios)  # Small ratios take longest, so they start first.
+                for n in wave
+                if whole or n != WHOLE
+            ]
+            ratios_done = [refit.l1_ratio for refit in refits]
+            for l1_ratio, outcome in zip(ratios_done, self._together(work, refits), strict=True):
+                outcomes[l1_ratio].append(outcome)
+            del problems, refits  # Before the next wave takes their place.
+        return outcomes
+
+    def _prepare(self, numbers: Sequence[int]) -> dict[int, Problem]:
+        plan, samples = self.plan, [self._samples[number] for number in numbers]
+        if self.data.impute:
+            problems = parallel.run(self._prepare_with_own_fills, samples)
+        else:
+            problems = prepare(self.data, plan.total_points, plan.settings, samples)
+        if self._adapt:
+            uncounted = Progress()
+            refits = [
+                Refit(*pair, 0.0, plan, uncounted) for pair in zip(numbers, problems, strict=True)
+            ]
+            problems = self._together(self._adapt, refits)
+        for group in [[each] for each in problems] if self.data.impute else [problems]:
+            fit_nulls(group, plan, self.progress)
+        return dict(zip(numbers, problems, strict=True))
+
+    def _prepare_with_own_fills(self, sample: Sample) -> Problem:
+        data = self.data
+        if sample is not EVERY_ROW:
+            data = replace(data, matrix=imputed_under(data.matrix, sample.weights(data)))
+        return prepare(data, self.plan.total_points, self.plan.settings, [sample])[0]
+
+    def _together(self, work: Callable[[Refit], Outcome], refits: list[Refit]) -> list[Outcome]:
+        """Work on refits side by side, sharing their passes over an X that is not in memory."""
+        if self.data.impute:  # Each reads X with its own fills.
+            return parallel.run(work, refits, on_failure=self.progress.cancel)
+
+        def task(refit: Refit, matrix: Matrix) -> Outcome:
+            return work(refit._replace(problem=through(refit.problem, matrix)))
+
+        tasks = [partial(task, refit) for refit in refits]
+        return run_sharing(tasks, self.data.matrix, self.progress)
+
+
+def _wave_size(data: Data) -> int:
+    """Return how many samples to hold at once. The threads have no say, so they change nothing."""
+    (n, p), stored = data.matrix.shape, 8 * data.matrix.stored
+    each = ROW_BYTES * n + COLUMN_BYTES * p
+    if data.impute and sparse.issparse(data.matrix.array):
+        each += stored
+    # At the least: the fit on every row, one sample, and the solver's own arrays.
+    remedy = "drop the columns that are empty or not wanted" if p > n else "use fewer rows"
+    memory.require(3 * each, f"refitting on samples of {n:,} rows × {p:,} features", remedy)
+    size = min(max(stored, LEAST_BUDGET) // each, LARGEST_WAVE)
+    while size > 2 and not memory.fits(2 * size * each):
+        size //= 2
+    return max(size, 2)
