@@ -29,7 +29,7 @@ class Observed(Protocol):
 
     n_columns: int
     headings: tuple[str, ...] | None  # Of its columns, if they have any.
-    is_weighted: bool
+    weights: Floats | None  # As the user gave them.
 
     def numbers(self) -> Floats:
         """Return one finite number for each row."""
@@ -51,6 +51,7 @@ class Response(NamedTuple):
     y: Floats
     classes: np.ndarray | None = None
     trials: Floats | None = None  # How many observations each row stands for.
+    n_trials: int | None = None  # In all the rows with weight, if y or the weights count them.
 
 
 @dataclass(frozen=True)

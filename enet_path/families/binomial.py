@@ -42,12 +42,8 @@ class Binomial(Family):
         if observed.n_columns == 2:
             return self._read_counts(observed, classes)
         labels = observed.labels()
-        if _are_proportions(labels, observed.is_weighted, classes):
-            classes = self._ordered(np.arange(2)) if classes is None else classes
-            shares = observed.numbers()
-            return Response(
-                Proportions(self.positive), 1 - shares if classes[1] == 0 else shares, classes
-            )
+        if observed.weights is not None and _are_proportions(labels, classes):
+            return self._read_proportions(observed.numbers(), observed.weights, classes)
         if classes is None:
             classes = self._ordered(_two_classes(observed.classes()))
         if not (known := (labels == classes[0]) | (labels == classes[1])).all():
@@ -56,6 +52,14 @@ class Binomial(Family):
                 f"y has {labels[row].item()!r} at row {row}, not one of {classes.tolist()}"
             )
         return Response(self, (labels == classes[1]).astype(np.float64), classes)
+
+    def _read_proportions(
+        self, shares: Floats, trials: Floats, classes: np.ndarray | None
+    ) -> Response:
+        classes = self._ordered(np.arange(2)) if classes is None else classes
+        y = 1 - shares if classes[1] == 0 else shares
+        n_trials = None if (trials % 1).any() else int(trials.sum())
+        return Response(Proportions(self.positive), y, classes, n_trials=n_trials)
 
     def _read_counts(self, observed: Observed, classes: np.ndarray | None) -> Response:
         counts = observed.table()
@@ -72,9 +76,9 @@ class Binomial(Family):
         if list(map(label, headings.tolist())) == names[::-1]:
             counts = counts[:, ::-1]
         trials = counts.sum(axis=1)
-        return Response(
-            Proportions(self.positive), counts[:, 1] / np.maximum(trials, 1), classes, trials
-        )
+        counted = trials if observed.weights is None else trials[observed.weights > 0]
+        shares = counts[:, 1] / np.maximum(trials, 1)
+        return Response(Proportions(self.positive), shares, classes, trials, int(counted.sum()))
 
     def _ordered(self, classes: np.ndarray) -> np.ndarray:
         """Put the modelled class last."""
@@ -141,9 +145,9 @@ class Proportions(Binomial):
         return Derivatives(failed.loss + passed.loss, gradient, passed.curvature)
 
 
-def _are_proportions(labels: np.ndarray, is_weighted: bool, classes: np.ndarray | None) -> bool:
-    """Tell shares of trials, which come with weights, from two labels that are fractions."""
-    if not is_weighted or labels.dtype.kind != "f" or labels.min() < 0 or labels.max() > 1:
+def _are_proportions(labels: np.ndarray, classes: np.ndarray | None) -> bool:
+    """Tell shares of trials from labels, such as an earlier fit's classes that are fractions."""
+    if labels.dtype.kind != "f" or labels.min() < 0 or labels.max() > 1:
         return False
     return bool((labels % 1).any()) and (classes is None or classes.dtype.kind != "f")
 

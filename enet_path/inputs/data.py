@@ -87,8 +87,7 @@ def read_data(
         features.names,
         impute=filled is not matrix,
     )
-    n_trials = None if response.trials is None else int(response.trials[weights > 0].sum())
-    has_offset = offset is not None
+    has_offset, n_trials = offset is not None, response.n_trials
     return data, Labels(features.columns, target, response.classes, has_offset, n_trials, fills)
 
 

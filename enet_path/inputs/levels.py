@@ -75,7 +75,10 @@ def match_levels(factor: Factor, column: Column) -> Indices:
 def _meaning(text: str) -> Decimal | str:
     """Return what a label means, whichever program wrote it: 1.0 is 1, and TRUE is true."""
     if (number := as_number(text)) is not None:
-        return number
+        # Single precision turns 0.1 into 0.10000000149011612.
+        double = float(number)
+        is_single = abs(double) < 2**24 and float(np.float32(double)) == double != 0
+        return Decimal(str(np.float32(double))) if is_single else number
     return text.lower() if text.lower() in ("true", "false") else text
 
 

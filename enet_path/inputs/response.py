@@ -16,8 +16,8 @@ from enet_path.records import Floats, label
 class _GivenResponse(Observed):
     """A y of n rows: a sequence, an array, a series or a table."""
 
-    def __init__(self, y: Any, n: int, is_weighted: bool) -> None:
-        self._n, self.is_weighted = n, is_weighted
+    def __init__(self, y: Any, n: int, weights: Floats | None) -> None:
+        self._n, self.weights = n, weights
         self.headings = self.target = None
         if is_table(y):
             self.headings, self._columns = native_columns(y)
@@ -60,7 +60,8 @@ def read_response(
 ) -> tuple[Response, Floats, str | None]:
     """Return the response, the weights with any trials counted in, and the name of y."""
     weights = as_weights(sample_weight, n)
-    given = _GivenResponse(y, n, sample_weight is not None)
+    raw = None if sample_weight is None else as_finite(sample_weight, "sample_weight", n)
+    given = _GivenResponse(y, n, raw)
     response = family.read(given, classes)
     if response.trials is not None:
         if not weights @ response.trials:

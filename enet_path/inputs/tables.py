@@ -98,7 +98,7 @@ def _without_collection() -> Iterator[None]:
 
 def is_table(X: object) -> bool:
     """Tell a table from an array, without importing any table library."""
-    return hasattr(type(X), "columns")
+    return hasattr(type(X), "columns") and not hasattr(type(X), "to_frame")  # A series has that.
 
 
 @_without_collection()
@@ -175,7 +175,11 @@ def make_frame(columns: dict[str, Any], backend: str | None = None) -> Any:
     library: Any = backend or next(filter(find_spec, BACKENDS))
     if library not in BACKENDS:
         raise ValueError(f"backend must be 'pandas', 'polars' or 'pyarrow', not {backend!r}")
-    return nw.from_dict(columns, backend=library).to_native()
+    frame = nw.from_dict(columns, backend=library)
+    empty = [
+        name for name, cells in columns.items() if len(cells) and all(c is None for c in cells)
+    ]
+    return frame.with_columns(frame[name].cast(nw.Float64) for name in empty).to_native()
 
 
 def describe_encoding(columns: Columns) -> list[str]:

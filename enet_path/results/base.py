@@ -61,7 +61,15 @@ class Result:
         classes = self.study.description.classes
         return None if classes is None else read_only(classes)
 
-    def with_data(self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> Self:
+    def with_data(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        offset: Any = None,
+        *,
+        n_jobs: int | None = None,
+    ) -> Self:
         """Return this result with its training data, as needed after `load` to solve new points.
 
         Raises
@@ -69,7 +77,8 @@ class Result:
         ValueError
             If these are not the data that were fitted.
         """
-        source = reattach(self.study, X, y, sample_weight, offset)
+        with parallel.limit(n_jobs):
+            source = reattach(self.study, X, y, sample_weight, offset)
         return type(self)(self.study, source, self._freedom)
 
     def plot(self, kind: str | None = None, **options: Any) -> Any:
@@ -95,7 +104,9 @@ class Result:
 
         return explore(self._for_display(may_read=True), file, **options)
 
-    def save(self, file: str | os.PathLike[str], *, criteria: bool = False) -> None:
+    def save(
+        self, file: str | os.PathLike[str], *, criteria: bool = False, n_jobs: int | None = None
+    ) -> None:
         """Write the result, without its training rows, to an `.npz` file that `load` reads.
 
         Parameters
@@ -105,8 +116,12 @@ class Result:
             Read X again to count degrees of freedom, on each path where that takes under half a
             second, so that the loaded result can `select("bic")` without the data. Those that
             are already known, or need no X, are saved in any case.
+        n_jobs : int, optional
+            The most threads to use, as in `fit_path`.
         """
-        storage.write(self._with_cheap_freedom(self.study.paths, may_read=criteria), file)
+        with parallel.limit(n_jobs):
+            study = self._with_cheap_freedom(self.study.paths, may_read=criteria)
+        storage.write(study, file)
 
     def to_frame(self, backend: str | None = None, *, coefs: bool = False) -> Any:
         """Return a tidy table.
@@ -168,7 +183,7 @@ class Result:
         """Whether the fit kept a Gram matrix, from which degrees of freedom follow without X."""
         return self._source is not None and self._source.problem.summary is not None
 
-    @parallel.serial_blas()
+    @parallel.limit()
     def _with_freedom(self, wanted: Iterable[PathRecord] | None = None) -> Study:
         """Return the study with degrees of freedom on the `wanted` paths: by default, all."""
         known = self._freedom

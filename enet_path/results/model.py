@@ -1,7 +1,6 @@
 """One fitted model."""
 
 import os
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from enet_path import ratios
 from enet_path.families import Family
 from enet_path.inputs import options
 from enet_path.inputs.alignment import require_aligned
@@ -22,6 +22,7 @@ from enet_path.results.coefficients import coefficient_table
 from enet_path.results.prediction import predict
 from enet_path.results.source import Source, require
 from enet_path.runtime import parallel
+from enet_path.runtime.warn import warn
 from enet_path.selection import separation
 from enet_path.solver.problem import restricted
 
@@ -30,20 +31,15 @@ class ConvergenceWarning(UserWarning):
     """Some points did not reach the tolerance. They are flagged in `converged`."""
 
 
-def warn_unconverged(
-    paths: Iterable[PathRecord], others: Iterable[float] = (), depth: int = 1
-) -> None:
-    """Give one warning that names the paths' unconverged alphas and any others, if there are any.
-
-    The warning points at the user's line, which called the package `depth` calls above this one.
-    """
+def warn_unconverged(paths: Iterable[PathRecord], others: Iterable[float] = ()) -> None:
+    """Give one warning that names the paths' unconverged alphas and any others, if any."""
     alphas = [alpha for path in paths for alpha in path.alphas[~path.converged].tolist()]
     if alphas := [*alphas, *others]:
         distinct = sorted(set(alphas), reverse=True)
         shown = ", ".join(f"{alpha:.4g}" for alpha in distinct[:8])
         more = f" and {len(distinct) - 8} more" if len(distinct) > 8 else ""
         message = f"no convergence at alpha = {shown}{more}; raise max_iter or tol"
-        warnings.warn(message, ConvergenceWarning, stacklevel=depth + 3)  # And a decorator.
+        warn(ConvergenceWarning(message))
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
@@ -137,7 +133,13 @@ class Model:
         return None if columns is None else columns.behind(self.active_set)[0].names
 
     def predict(
-        self, X: Any, kind: str = "mean", offset: Any = None, *, unseen: str = "warn"
+        self,
+        X: Any,
+        kind: str = "mean",
+        offset: Any = None,
+        *,
+        unseen: str = "warn",
+        n_jobs: int | None = None,
     ) -> np.ndarray:
         """Predict new rows.
 
@@ -152,6 +154,8 @@ class Model:
         unseen : {"warn", "error", "ignore"}
             What to do about a level that the fit never saw. Unless it is refused, it has no effect
             of its own: against a reference level, it counts as the column's average.
+        n_jobs : int, optional
+            The most threads to use, as in `fit_path`.
 
         Returns
         -------
@@ -160,17 +164,27 @@ class Model:
         parts = self._values, self.active_set, [0, self.n_active]
         coefs = sparse.csr_array(parts, shape=(1, self.description.n_features))
         intercepts = np.array([self.intercept])
-        return predict(self.description, coefs, intercepts, X, kind, offset, unseen)[:, 0]
+        return predict(self.description, coefs, intercepts, X, kind, offset, unseen, n_jobs)[:, 0]
 
     def score(
-        self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None, *, unseen: str = "warn"
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        offset: Any = None,
+        *,
+        unseen: str = "warn",
+        n_jobs: int | None = None,
     ) -> float:
         """Return the share of deviance explained on these rows: R² for the Gaussian family.
 
         The baseline is the best constant for these rows, added to the offset if there is one.
         """
         require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset)
-        known, linear = self.description, self.predict(X, "linear", offset, unseen=unseen)
+        known, linear = (
+            self.description,
+            self.predict(X, "linear", offset, unseen=unseen, n_jobs=n_jobs),
+        )
         n = len(linear)
         response, weights, _ = read_response(known.distribution, y, sample_weight, n, known.classes)
         family, y, offsets = response.family, response.y, as_offset(offset, n)
@@ -178,8 +192,7 @@ class Model:
         loss, null_loss = family.derivatives(y, weights, np.array([linear, baseline])).loss
         return float(1 - loss / null_loss) if null_loss > 0 else float(loss == 0)
 
-    @parallel.serial_blas()
-    def relax(self, gamma: float = 0.0) -> "Model":
+    def relax(self, gamma: float = 0.0, *, n_jobs: int | None = None) -> "Model":
         """Refit the active features without a penalty, which undoes their shrinkage.
 
         Parameters
@@ -187,6 +200,8 @@ class Model:
         gamma : float
             The share of the penalised coefficients in the blend: 0 gives the pure refit, and 1
             this model. Bounds still apply.
+        n_jobs : int, optional
+            The most threads to use, as in `fit_path`.
 
         Returns
         -------
@@ -198,6 +213,12 @@ class Model:
             If the features outnumber the rows, or separate rows that all share one outcome.
         """
         gamma = options.number(gamma, "gamma", 1)
+        with parallel.limit(n_jobs):
+            refit = self._refit()
+        blend = self._blend(refit, 1 - gamma, f"relaxed with gamma = {gamma:g}")
+        return replace(blend, kkt_residual=refit.kkt_residual, converged=refit.converged)
+
+    def _refit(self) -> "Model":
         problem, settings = require(self._source, "relax()")
         if self.n_active + self.description.fit_intercept > len(problem.y):
             raise ValueError(
@@ -211,9 +232,7 @@ class Model:
                 "choose a sparser model, or exclude such features with a penalty_factor of inf"
             )
         warn_unconverged([record])
-        refit = Model._of(record, 0, self, None)
-        blend = self._blend(refit, 1 - gamma, f"relaxed with gamma = {gamma:g}")
-        return replace(blend, kkt_residual=refit.kkt_residual, converged=refit.converged)
+        return Model._of(record, 0, self, None)
 
     def _blend(self, other: "Model", share: float, remark: str) -> "Model":
         """Return this model moved a share of the way to another."""
@@ -262,7 +281,7 @@ class Model:
         return {k: v for k, v in self.__dict__.items() if k != "coef"} | {"_source": None}
 
     def __repr__(self) -> str:
-        known, name = self.description, summary.penalty_name(self.l1_ratio)
+        known, name = self.description, ratios.describe(self.l1_ratio, self.response_scale)
         title = ", ".join(filter(None, [f"Model at alpha = {self.alpha:.6g}", name, self._remark]))
         verdict = f"optimality residual {self.kkt_residual:.1e}"
         size = f"{self.n_active:,} of {known.n_features:,} features"

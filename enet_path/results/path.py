@@ -116,14 +116,19 @@ class RegularizationPath(Result):
         return np.array(self._with_freedom().paths[0].degrees_of_freedom)
 
     def predict(
-        self, X: Any, kind: str = "mean", offset: Any = None, *, unseen: str = "warn"
+        self,
+        X: Any,
+        kind: str = "mean",
+        offset: Any = None,
+        *,
+        unseen: str = "warn",
+        n_jobs: int | None = None,
     ) -> np.ndarray:
         """Return (n, K) predictions. The arguments are those of `Model.predict`."""
         coefs, intercepts = self._record.sparse_coefs, self._record.intercepts
-        return predict(self.study.description, coefs, intercepts, X, kind, offset, unseen)
+        return predict(self.study.description, coefs, intercepts, X, kind, offset, unseen, n_jobs)
 
-    @parallel.serial_blas()
-    def at(self, alpha: float, *, interpolate: bool = False) -> Model:
+    def at(self, alpha: float, *, interpolate: bool = False, n_jobs: int | None = None) -> Model:
         """Return the model at `alpha`, solved and certified there, on or off the grid.
 
         Parameters
@@ -131,6 +136,8 @@ class RegularizationPath(Result):
         alpha : float
         interpolate : bool
             Blend the two neighbouring points instead. That needs no data, but is not certified.
+        n_jobs : int, optional
+            The most threads to use, as in `fit_path`.
 
         Raises
         ------
@@ -139,10 +146,11 @@ class RegularizationPath(Result):
         """
         alpha, record = options.number(alpha, "alpha"), self._record
         above = int(np.count_nonzero(record.alphas >= alpha))
-        if above and record.alphas[above - 1] == alpha:
-            return self._model(record, above - 1)
-        if not interpolate:
-            return self._solved(solve_at(self._walk("an alpha off the grid"), record, alpha))
+        with parallel.limit(n_jobs):
+            if above and record.alphas[above - 1] == alpha:
+                return self._model(record, above - 1)
+            if not interpolate:
+                return self._solved(solve_at(self._walk("an alpha off the grid"), record, alpha))
         if above in (0, len(record.alphas)):
             raise ValueError(f"alpha={alpha:g} lies outside the grid, so it cannot be interpolated")
         upper, lower = self._model(record, above - 1), self._model(record, above)
@@ -150,7 +158,6 @@ class RegularizationPath(Result):
         blend = upper._blend(lower, share, "interpolated")
         return replace(blend, alpha=alpha, kkt_residual=np.nan, converged=False)
 
-    @parallel.serial_blas()
     def select(
         self,
         rule: str | None = None,
@@ -158,6 +165,7 @@ class RegularizationPath(Result):
         n_features: int | None = None,
         l1_norm: float | None = None,
         gamma: float = 0.5,
+        n_jobs: int | None = None,
     ) -> Model:
         """Choose a model, in exactly one of three ways.
 
@@ -172,6 +180,8 @@ class RegularizationPath(Result):
             The model that spends this budget, measured as the penalty measures it.
         gamma : float
             The extended BIC's weight on the number of candidate features.
+        n_jobs : int, optional
+            The most threads to use, as in `fit_path`.
 
         Returns
         -------
@@ -179,41 +189,41 @@ class RegularizationPath(Result):
         """
         if sum(choice is not None for choice in (rule, n_features, l1_norm)) != 1:
             raise TypeError("select() takes exactly one of a rule, n_features and l1_norm")
-        record = self._record
-        if rule is not None:
-            return self._model(record, int(self.criterion(rule, gamma=gamma).argmin()))
-        if n_features is not None:
-            size = options.count(n_features, "n_features", 0)
-            if size > (p := self.study.description.n_features):
-                raise ValueError(f"no model has {size:,} features, since X has only {p:,}")
-            if (point := point_with_size(record, size)) is not None:
-                return self._model(record, point)
-            walk = self._walk(f"a model of {size:,} features, which the grid lacks,")
-            return self._solved(with_size(walk, record, size))
-        budget = options.number(l1_norm, "l1_norm")
-        walk = self._walk("a model of a given L1 norm")
-        return self._solved(with_norm(walk, record, self.study.description, budget))
+        with parallel.limit(n_jobs):
+            if rule is not None:
+                return self._model(self._record, int(self.criterion(rule, gamma=gamma).argmin()))
+            if n_features is not None:
+                return self._of_size(options.count(n_features, "n_features", 0))
+            budget = options.number(l1_norm, "l1_norm")
+            walk = self._walk("a model of a given L1 norm")
+            return self._solved(with_norm(walk, self._record, self.study.description, budget))
 
-    def criterion(self, rule: str, *, gamma: float = 0.5) -> Floats:
+    def criterion(self, rule: str, *, gamma: float = 0.5, n_jobs: int | None = None) -> Floats:
         """Return "aic", "bic" or "ebic" at each point, up to a constant. Lower is better."""
         if str(rule).lower() not in CRITERIA:
             hint = "; 'min' and '1se' need cross_validate" if rule in ("min", "1se") else ""
             raise ValueError(f"rule must be 'aic', 'bic' or 'ebic', not {rule!r}{hint}")
         known, gamma = self.study.description, options.number(gamma, "gamma", 1)
-        return criterion(rule.lower(), known, self._record, self.degrees_of_freedom, gamma)
+        with parallel.limit(n_jobs):
+            return criterion(rule.lower(), known, self._record, self.degrees_of_freedom, gamma)
 
-    def events(self) -> list[Event]:
+    def events(self, *, n_jobs: int | None = None) -> list[Event]:
         """Return who enters and leaves, from `alpha_max` to the last alpha, at their exact alphas.
+
+        Parameters
+        ----------
+        n_jobs : int, optional
+            The most threads to use, as in `fit_path`.
 
         Returns
         -------
         list of Event
             Named tuples of `alpha`, `feature` (the name) and `kind` ("enter" or "leave").
         """
-        return list(self._events)
+        with parallel.limit(n_jobs):
+            return list(self._events)
 
     @cached_property
-    @parallel.serial_blas()
     def _events(self) -> list[Event]:
         name = self.study.description.name
         source = require(self._source, "events()")
@@ -223,6 +233,14 @@ class RegularizationPath(Result):
             Event(float(alpha), name(j), "enter" if enters else "leave")
             for alpha, j, enters in found
         ]
+
+    def _of_size(self, size: int) -> Model:
+        if size > (p := self.study.description.n_features):
+            raise ValueError(f"no model has {size:,} features, since X has only {p:,}")
+        if (point := point_with_size(self._record, size)) is not None:
+            return self._model(self._record, point)
+        walk = self._walk(f"a model of {size:,} features, which the grid lacks,")
+        return self._solved(with_size(walk, self._record, size))
 
     def _dense(self) -> Floats:
         count, p = self._record.sparse_coefs.shape
@@ -236,7 +254,7 @@ class RegularizationPath(Result):
         return require(self._source, purpose).walk(self.l1_ratio)
 
     def _solved(self, record: PathRecord) -> Model:
-        warn_unconverged([record], depth=2)
+        warn_unconverged([record])
         return self._model(record, 0)
 
     def __len__(self) -> int:

@@ -15,7 +15,6 @@ from enet_path.runtime import memory, parallel
 from enet_path.solver.paths import linear_predictors
 
 
-@parallel.serial_blas()
 def predict(
     description: Description,
     coefs: sparse.csr_array,
@@ -24,6 +23,7 @@ def predict(
     kind: str,
     offset: Any,
     unseen: str = "warn",
+    n_jobs: int | None = None,
 ) -> np.ndarray:
     """Return an (n, K) array of means, linear predictors or classes."""
     kinds = ("mean", "linear") if description.classes is None else ("mean", "linear", "class")
@@ -40,7 +40,7 @@ def predict(
     n = matrix.shape[0]
     what = f"an array of {n:,} × {len(intercepts):,} predictions"
     memory.require(24 * n * len(intercepts), what, "predict fewer rows at a time")
-    with np.errstate(all="ignore"):
+    with parallel.limit(n_jobs), np.errstate(all="ignore"):
         linear = linear_predictors(matrix, np.arange(n), coefs, intercepts)
         if not np.isfinite(linear).all():  # Only the columns in use can be to blame.
             means = np.where(np.isin(features, needed), matrix.correlate(np.full((1, n), 1 / n)), 0)

@@ -9,7 +9,6 @@ from enet_path.inputs.alignment import require_aligned
 from enet_path.inputs.data import read_data
 from enet_path.inputs.rows import read_rows
 from enet_path.records import Study
-from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
 from enet_path.solver.paths import solve_at
 from enet_path.solver.preparation import prepare
@@ -40,7 +39,6 @@ def require(source: Source | None, purpose: str, *, reads_x: bool = True) -> Sou
     return source
 
 
-@parallel.serial_blas()
 def reattach(study: Study, X: Any, y: Any, sample_weight: Any, offset: Any) -> Source:
     """Prepare the data again, and check that they are the ones that the study was fitted to."""
     known = study.description

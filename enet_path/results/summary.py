@@ -13,11 +13,6 @@ _ROWS = 8
 _COEFFICIENTS = 15
 
 
-def penalty_name(l1_ratio: float) -> str:
-    """Name a mixing ratio."""
-    return ratios.describe(l1_ratio)
-
-
 def modelled_class(description: Description) -> list[str]:
     """Say in a line which class the probabilities are of, if there are classes."""
     if not description.class_names:

@@ -88,14 +88,12 @@ def criterion(
     interpolation. The price of a degree of freedom then gets the small-sample correction, and
     models that use over half the rows' freedom are ruled out with inf.
     """
-    n, r = description.n_samples, record.l1_ratio
+    n, r = description.n_observations, record.l1_ratio
     candidates = np.isfinite(description.penalty_factor) & (description.feature_sds > 0)
     p = max(1, int(candidates.sum()))
-    if description.family == "gaussian":
-        misfit = n * np.log(np.maximum(1 - record.deviance_ratios, 1e-15))
-    else:
-        l1, l2 = (penalty_sums(description, record, power) for power in (1, 2))
-        misfit = 2 * n * (record.objectives - record.alphas * (r * l1 + (1 - r) / 2 * l2))
+    l1, l2 = (penalty_sums(description, record, power) for power in (1, 2))
+    losses = record.objectives - record.alphas * (r * l1 + (1 - r) / 2 * l2)
+    misfit = description.distribution.misfit(n, record.deviance_ratios, losses)
     price = {"aic": 2.0, "bic": np.log(n), "ebic": np.log(n) + 2 * gamma * np.log(p)}[name]
     if 2 * p <= n:
         return misfit + price * freedom

@@ -142,3 +142,28 @@ def test_options_by_name_equal_options_by_place(by_name):
     inf = np.inf
     placed = {"lower": [-inf, 0, -inf, -inf], "upper": [0.1, inf, inf, inf]}
     assert_array_equal(path.coefs, fit_path(X, y, penalty_factor=[2, 1, 1, 0], **placed).coefs)
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.float32])
+@pytest.mark.parametrize("form", ["coo", "csr", "csc"])
+def test_repeated_sparse_entries_combine_as_in_toarray(form, dtype):
+    places, values = np.array([0, 0, 1, 2, 2, 2]), np.full(6, 200).astype(dtype)
+    if form == "coo":
+        matrix = sparse.coo_array((values, (places, [0, 0, 0, 1, 1, 1])), shape=(3, 3))
+    else:
+        matrix = getattr(sparse, f"{form}_array")((values, places, [0, 3, 6, 6]), shape=(3, 3))
+    paths = (
+        fit_path(each, [1, 2, 4], n_alphas=3, tol=1e-10) for each in (matrix, matrix.toarray())
+    )
+    np.testing.assert_allclose(*(path.coefs for path in paths), atol=1e-8)
+    assert matrix.nnz == 6
+
+
+@pytest.mark.parametrize("fit_intercept", [True, False])
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize("factor", [0, 1])
+def test_a_constant_column_counts_only_in_place_of_an_intercept(fit_intercept, standardize, factor):
+    options = {"fit_intercept": fit_intercept, "standardize": standardize}
+    path = fit_path(np.c_[np.full(len(X), 2), X], y + 9, penalty_factor={0: factor}, **options)
+    stands_in = not fit_intercept and (factor == 0 or not standardize)
+    assert path.coefs[:, 0].any() == stands_in

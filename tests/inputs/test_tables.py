@@ -11,9 +11,10 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
+from enet_path import fit_path
 from enet_path.inputs.encoding import assemble, feature_names, find_columns, match_table
 from enet_path.inputs.tables import as_vector, describe_encoding, is_table, make_frame, read_cells
 from enet_path.records import Column
@@ -200,3 +201,22 @@ def test_frames_are_native():
     assert make_frame(columns, "polars").rows() == [("a", 1.0), ("b", 2.0)]
     with pytest.raises(ValueError, match="backend"):
         make_frame(columns, "excel")
+
+
+def test_frames_fall_back_on_the_library_that_is_installed(monkeypatch):
+    monkeypatch.setattr("enet_path.inputs.tables.find_spec", lambda name: name == "pyarrow")
+    assert isinstance(make_frame({"a": [1]}), pa.Table)
+
+
+def test_integers_too_wide_for_numpy():
+    frame = pl.DataFrame({"a": [1, 2**100], "b": [3, 4]}, {"a": pl.Int128, "b": pl.Int8})
+    assert_array_equal(encode_table(frame)[0], [[1, 3], [2.0**100, 4]])
+    assert_array_equal(as_vector(frame["a"], "y")[0], [1, 2.0**100])
+
+
+def test_a_dask_table_is_refused_with_remedies_that_work():
+    frame = pytest.importorskip("dask.dataframe").from_pandas(pd.DataFrame(np.eye(4)), 2)
+    with pytest.raises(TypeError, match=r"Dask DataFrame.*compute\(\).*to_dask_array"):
+        fit_path(frame, np.arange(4))
+    remedies = frame.compute(), frame.to_dask_array(lengths=True)
+    assert_allclose(*(fit_path(X, frame[0], n_alphas=3).coefs for X in remedies), atol=1e-9)

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from enet_path import cross_validate, fit_path, fit_sweep, load
 from tests.synthetic import model_options, regression
 
-VERSION_1 = Path(__file__).with_name("version-1.npz")
+VERSION_1 = Path(__file__).parent / "version-1" / "binomial-cv.npz"
 
 
 @pytest.fixture
