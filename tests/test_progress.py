@@ -4,10 +4,16 @@ import sys
 import pytest
 
 from enet_path import cross_validate, fit_path, fit_sweep
+from enet_path.kernels.compiler import cache
 from enet_path.runtime import progress
 from tests.synthetic import regression
 
 X, y = regression(40, 60)
+
+
+@pytest.fixture(autouse=True)
+def compiled_already(monkeypatch):
+    monkeypatch.setattr(cache, "announce_compiling", lambda: None)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Refuse quickly what would not fit in memory."""
 
-from pathlib import Path
+from enet_path.runtime import cgroups
 
 _ALWAYS_FITS = 2**27
 
@@ -13,15 +13,14 @@ def available() -> float:
     """Return the bytes that this process could still use."""
     import psutil
 
-    process = psutil.Process()
-    used = process.memory_info()
-    limits = [psutil.virtual_memory().available]
+    limits = [psutil.virtual_memory().available, cgroups.free_memory()]
     if hasattr(psutil, "RLIMIT_AS"):
-        cap = process.rlimit(psutil.RLIMIT_AS)[0]
-        limits += [cap - used.vms] if cap != psutil.RLIM_INFINITY else []
-        container = Path("/sys/fs/cgroup/memory.max")
-        if container.exists() and (text := container.read_text().strip()).isdigit():
-            limits.append(int(text) - (used.rss - used.shared))
+        process = psutil.Process()
+        used = process.memory_info()
+        for resource, size in (psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data):
+            cap, _ = process.rlimit(resource)
+            if cap != psutil.RLIM_INFINITY:
+                limits.append(cap - size)
     return max(min(limits), 0)
 
 

@@ -4,6 +4,7 @@ NumPy and SciPy each load a BLAS whose idle threads spin and slow the other. Spl
 ourselves avoids that, and makes every result independent of the number of threads.
 """
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -17,12 +18,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from enet_path.runtime import blas_threads
+from enet_path.runtime import blas_threads, cgroups
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_VISIBLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+CORES = math.ceil(min(_VISIBLE or 1, cgroups.cores()))
 WORTHWHILE = 3e-4  # Seconds of work that repay waking a thread.
 
 # OpenBLAS and MKL read their own variables, and are asked directly.

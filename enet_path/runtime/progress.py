@@ -3,9 +3,24 @@
 import sys
 import threading
 import time
+from functools import cache
 from typing import Any, Self
 
 PATIENCE = 1.0  # Seconds before work counts as long.
+
+
+def _is_watched() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+@cache
+def announce_compiling() -> None:
+    """Explain the wait to anyone who is watching, once in a process."""
+    if _is_watched():
+        from tqdm import tqdm
+
+        notice = "enet_path is compiling its solver for this machine; later runs will reuse it."
+        tqdm.write(notice, file=sys.stderr)  # Above any bar.
 
 
 class Progress:
@@ -46,8 +61,7 @@ class Progress:
                 self._open()
 
     def _open(self) -> None:
-        watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        self._show = self._show or watched
+        self._show = self._show or _is_watched()
         if self._show:
             from tqdm import tqdm
 
