@@ -15,6 +15,7 @@ CHOSEN, ONE_SE, MINIMUM = "chosen", "one standard error", "minimum"
 ALPHA_AXIS = "penalty α (strong → weak)"
 N_ACTIVE, FREEDOM = "non-zero coefficients", "effective degrees of freedom"
 TARGET_WIDTH, CLASS_WIDTH = 18, 40
+FEW_ROWS = 10  # The usual rule of thumb for the rows that one coefficient needs.
 # Losses that are better known by their complement.
 _COMPLEMENTS = {"error rate": "accuracy"}
 
@@ -25,6 +26,12 @@ def number(value: float, digits: int = 3) -> str:
     if 1000 <= abs(rounded) < 1e6 and rounded.is_integer():
         return f"{rounded:,.0f}".replace("-", "−")
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{rounded:g}").replace("-", "−")
+
+
+def figures(value: float) -> str:
+    """Write three significant digits, and keep the trailing zeros among them."""
+    words = number(value)
+    return f"{value:#.3g}".rstrip(".").replace("-", "−") if 1e-4 <= abs(value) < 100 else words
 
 
 def counted(count: int, singular: str, plural: str) -> str:
@@ -59,15 +66,22 @@ def effect_ratio(coefficient: float) -> str:
     if abs(decades) > 300:
         return f"{10 ** (decades % 1):.1f}e{math.floor(decades)}".replace("-", "−")
     if 0 < abs(coefficient) < 1:
-        decimals = min(max(2, 1 - math.floor(math.log10(abs(coefficient)))), 12)
+        decimals = min(max(3, 1 - math.floor(math.log10(abs(coefficient)))), 12)
         return f"{math.exp(coefficient):.{decimals}f}"
-    return number(math.exp(coefficient))
+    return figures(math.exp(coefficient)) if coefficient else "1"
 
 
 def response(description: Description) -> str:
     """Name what is modelled, such as "ill = yes". A long target never costs the class its name."""
     modelled = [shorten(name, CLASS_WIDTH) for name in description.class_names[1:]]
     return " = ".join([shorten(description.target or "y", TARGET_WIDTH), *modelled])
+
+
+def rarity(description: Description, feature: int) -> str:
+    """Count the rows of a level that too few have for its effect to be trusted, or give ""."""
+    level = description.level(feature)
+    n_rows = level.n_rows if level else None
+    return counted(n_rows, "row", "rows") if n_rows and n_rows < FEW_ROWS else ""
 
 
 def linear_predictor(description: Description) -> str:

@@ -67,12 +67,13 @@ class Canvas:
         count: int = 1,
         columns: int = 1,
         heights: tuple[float, ...] | None = None,
+        widths: tuple[float, ...] | None = None,
     ) -> list[Axes]:
         """Return `count` axes, row by row. `size`, in inches, applies to a new figure only."""
         shape = math.ceil(count / columns), columns
         if not self.borrowed:
             figure = self._new_figure(size)
-            grid = figure.add_gridspec(*shape, height_ratios=heights)
+            grid = figure.add_gridspec(*shape, height_ratios=heights, width_ratios=widths)
             self.axes = [figure.add_subplot(grid[i]) for i in range(count)]
         elif len(self.axes) != count:
             first, slot = self.axes[0], self.axes[0].get_subplotspec()
@@ -80,10 +81,21 @@ class Canvas:
                 raise ValueError(
                     f"this figure has {count} panel(s): ax must be that many axes, or one subplot"
                 )
-            parts = slot.subgridspec(*shape, height_ratios=heights)
+            parts = slot.subgridspec(*shape, height_ratios=heights, width_ratios=widths)
             first.set_subplotspec(parts[0])
             self.axes += [first.figure.add_subplot(parts[i]) for i in range(1, count)]
         return self.axes
+
+    def stack(self, size: tuple[float, float], heights: tuple[float, ...]) -> list[Axes]:
+        """Return axes one above the other, which share the last one's horizontal axis."""
+        axes = self.panels(size, len(heights), heights=heights)
+        for ax in axes[1:]:
+            if not ax.get_shared_x_axes().joined(ax, axes[0]):
+                ax.sharex(axes[0])
+        for ax in axes[:-1]:
+            ax.tick_params(labelbottom=False)
+        axes[0].figure.align_ylabels(axes)
+        return axes
 
     def grid(self, count: int, height: float, margin: float) -> list[Axes]:
         """Return axes for small multiples, each `height` inches tall, beside a margin."""

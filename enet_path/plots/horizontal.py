@@ -1,19 +1,20 @@
 """The horizontal axis: where each point of a path lies, and the model's size along the top."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from enet_path import effects
-from enet_path.plots import wording
+from enet_path import effects, wording
 from enet_path.plots.style import SMALL, literal
 from enet_path.plots.ticks import RoundAlphas, RoundestFirst, SizeTicks, write_in_full
 from enet_path.records import Description, Floats, Mask, PathRecord
 
 CHOICES = ("alpha", "l1_norm", "deviance", "df")
+# The nearest that a focus is taken to be to the end of the axis, and the farthest, as shares of it.
+FOCUS_RANGE = 1e-3, 0.3
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,13 @@ class Horizontal:
 
     A `stretched` deviance axis is even in the square root of what is left to gain. That is the
     distance to the best fit, so the last coefficients to move are not crushed against the edge.
+    Given a `focus`, it is instead stretched so that a third of it lies beyond that value.
     """
 
     name: str
     description: Description
     stretched: bool = False
+    focus: float | None = None
 
     def __post_init__(self) -> None:
         if self.name not in CHOICES:
@@ -44,19 +47,20 @@ class Horizontal:
             raise ValueError("x='df' needs degrees of freedom, and this result holds none")
         return path.degrees_of_freedom
 
-    def label(self, l1_ratio: float | None = None) -> str:
-        """Name the axis, and the penalty if a ratio is given."""
+    def label(self, penalty: str = "") -> str:
+        """Name the axis, and the `penalty` if one is given."""
         scaled = "standardised " if self.description.standardize else ""
-        gaussian = self.description.family == "gaussian"
         words = {
-            "alpha": "penalty α (strong → weak)",
+            "alpha": wording.ALPHA_AXIS,
             "l1_norm": f"L1 norm of the {scaled}coefficients",
-            "deviance": "variance explained (R²)" if gaussian else "deviance explained",
+            "deviance": wording.fit_label(self.description),
             "df": "degrees of freedom",
         }[self.name]
         if self.stretched:
             words += "\nstretched towards the best fit"
-        return words if l1_ratio is None else f"{words}, {wording.ratio_name(l1_ratio)}"
+        if not penalty:
+            return words
+        return f"{words}\n{penalty}" if "," in penalty else f"{words}, {penalty}"
 
     def span(self, ax: Axes, positions: Floats) -> None:
         """Scale the axis to run over `positions`, from the strongest penalty to the weakest."""
@@ -67,22 +71,31 @@ class Horizontal:
             least_width = 1e-9 * (1 if self.name == "deviance" else high)
             slack = 0 if high - low > least_width else abs(high) / 10 + 0.1
             if self.stretched and not slack:
-                ax.set_xscale("function", functions=(partial(_root, high), partial(_square, high)))
+                ax.set_xscale("function", functions=self._stretch(low, high))
                 ax.xaxis.set_major_locator(RoundestFirst())
             else:
                 ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5, 10]))
             ax.set_xlim(low - slack, high + slack)
         write_in_full(ax.xaxis)
 
+    def _stretch(self, low: float, high: float) -> tuple[Callable[[Floats], Floats], ...]:
+        """Return the scale of a stretched axis, and its inverse."""
+        if self.focus is None:
+            return lambda x: signed_root(x - high), lambda y: high + signed_square(y)
+        share = np.clip((high - self.focus) / (high - low), *FOCUS_RANGE)
+        # This solves asinh(1 / u) = 3 asinh(share / u), for an axis of length 1.
+        unit = (high - low) * np.sqrt(4 * share**3 / (1 - 3 * share))
+        return lambda x: np.arcsinh((x - high) / unit), lambda y: high + unit * np.sinh(y)
+
     def size_axis(
         self, ax: Axes, path: PathRecord, positions: Floats, *, brief: bool = False
     ) -> None:
         """Say along the top how large the model is. Every ridge model has every feature."""
         if path.l1_ratio > 0:
-            title = "non-zeros" if brief else "non-zero coefficients"
+            title = "non-zeros" if brief else wording.N_ACTIVE
             labels = [f"{count:,}" for count in path.n_active]
         elif path.degrees_of_freedom is not None:
-            title = "degrees of freedom" if brief else "effective degrees of freedom"
+            title = "degrees of freedom" if brief else wording.FREEDOM
             labels = [f"{df:,.{int(df < 99.95)}f}" for df in path.degrees_of_freedom]
         elif self.name == "deviance":
             title, labels = "penalty α", [wording.number(alpha, 2) for alpha in path.alphas]
@@ -110,12 +123,14 @@ def _span_alphas(ax: Axes, alphas: Floats) -> None:
         ax.xaxis.set_minor_formatter(ticker.NullFormatter())
 
 
-def _root(best: float, values: Floats) -> Floats:
-    return np.sign(values - best) * np.sqrt(np.abs(values - best))
+def signed_root(values: Floats) -> Floats:
+    """Return the square root of each value's size, with its sign."""
+    return np.sign(values) * np.sqrt(np.abs(values))
 
 
-def _square(best: float, values: Floats) -> Floats:
-    return best + values * np.abs(values)
+def signed_square(values: Floats) -> Floats:
+    """Undo `signed_root`."""
+    return values * np.abs(values)
 
 
 def _top_axis(ax: Axes, title: str, positions: Floats, labels: list[str]) -> None:

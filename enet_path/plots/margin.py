@@ -6,13 +6,13 @@ import numpy as np
 from matplotlib.artist import Artist, allow_rasterization
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
-from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, IdentityTransform
 
 from enet_path.plots.style import INDENT, SMALL, ink, literal
 from enet_path.records import Floats
+from enet_path.wording import number
 
 # In typographic points.
 LEADING, SMALLEST_TYPE = 1.5, 1.2
@@ -42,13 +42,11 @@ class MarginNames(Artist):
     ax : Axes
     curves : list of Line2D
         Each is named by its label. Gaps in a curve are where it is zero.
-    key : Legend or None
-        A legend at the foot of the same margin, which the names stay above.
     """
 
-    def __init__(self, ax: Axes, curves: list[Line2D], key: Legend | None) -> None:
+    def __init__(self, ax: Axes, curves: list[Line2D]) -> None:
         super().__init__()
-        self.ax, self.curves, self.key = ax, curves, key
+        self.ax, self.curves = ax, curves
         self.names, self.leaders = [], []
         for curve in curves:
             colour = to_rgb(curve.get_color())
@@ -81,19 +79,26 @@ class MarginNames(Artist):
 
     def _arrange(self, renderer: Any) -> None:
         frame, point = self.ax.bbox, self.ax.figure.dpi / 72
-        low = frame.y0
-        if self.key is not None:
-            key_top = self.key.get_window_extent(renderer).y1 + 4 * point
-            low = np.clip(key_top, low, frame.y1 - 0.1 * frame.height)
         ends = np.array([self._end(curve) for curve in self.curves])
-        heights = self._fit_type(renderer, frame.y1 - low, point)
-        centres = spread(ends[:, 1], heights, low, frame.y1)
+        for name, curve, end in zip(self.names, self.curves, ends, strict=True):
+            name.set_text(f"{curve.get_label()}{self._overshoot(end)}")
+        ends[:, 1] = ends[:, 1].clip(frame.y0, frame.y1)
+        heights = self._fit_type(renderer, frame.height, point)
+        centres = spread(ends[:, 1], heights, frame.y0, frame.y1)
         bends = frame.x1 + point * np.array([2, INDENT - 5, INDENT - 2])
         for name, leader, (x, y), centre in zip(
             self.names, self.leaders, ends, centres, strict=True
         ):
             name.set_position((frame.x1 + INDENT * point, centre))
             leader.set_data([x + 1.5 * point, *bends], [y, y, centre, centre])
+
+    def _overshoot(self, end: Floats) -> str:
+        """Give the height of a curve that ends off the scale, after an arrow that points to it."""
+        frame = self.ax.bbox
+        if frame.y0 <= end[1] <= frame.y1:
+            return ""
+        height = self.ax.transData.inverted().transform(end)[1]
+        return f" {'↑' if end[1] > frame.y1 else '↓'} {number(height)}"
 
     def _fit_type(self, renderer: Any, room: float, point: float) -> Floats:
         """Set the largest type in which all the names fit, and return their heights."""
@@ -114,4 +119,10 @@ class MarginNames(Artist):
         last = max(np.flatnonzero(x <= frame.x1 + 0.5), default=0)
         end = min(x[last : last + 2].max(), frame.x1)
         height = np.interp(end, x[last : last + 2], y[last : last + 2])
-        return end, float(np.clip(height, frame.y0, frame.y1))
+        return end, float(height)
+
+
+def name_curves(ax: Axes, curves: list[Line2D]) -> None:
+    """Name the curves to the right of the panel, by their labels."""
+    if curves:
+        ax.add_artist(MarginNames(ax, curves))

@@ -1,17 +1,18 @@
 """The ratio to draw and the penalties to mark on it."""
 
+import math
+import textwrap
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from enet_path.plots import wording
-from enet_path.plots.style import ALARM, ZONE, Key, ink
-from enet_path.records import Curve, Floats, PathRecord, Study
-
-CHOSEN, ONE_SE, MINIMUM = "chosen", "one standard error", "minimum"
+from enet_path import effects, ratios, wording
+from enet_path.plots.style import ZONE, Key, crosses, ink, note
+from enet_path.records import Curve, Description, Floats, PathRecord, Study
+from enet_path.wording import CHOSEN, ONE_SE, Score
 
 
 class Mark(NamedTuple):
@@ -29,12 +30,48 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class MarkedPath:
-    """A path, its loss curve if it has one, and its marks, the most important first."""
+    """A path, its loss curve if it has one, and its marks, the most important first.
+
+    `ceiling` is the least loss plus its standard error, and NaN if there is none.
+    """
 
     path: PathRecord
+    response_scale: float | None = None
     curve: Curve | None = None
     marks: tuple[Mark, ...] = ()
     ceiling: float = np.nan
+
+    @property
+    def penalty(self) -> str:
+        """The penalty's name, and what it amounts to."""
+        return wording.ratio_name(self.path.l1_ratio, self.response_scale)
+
+    @property
+    def title(self) -> str:
+        """The same for a narrow panel, on two lines."""
+        name = wording.ratio_name(self.path.l1_ratio)
+        return self.penalty.replace(f"{name}, ", f"{name}\n")
+
+    @property
+    def score(self) -> Score:
+        """How the held-out loss is shown."""
+        assert self.curve is not None
+        return Score.of(self.curve.metric)
+
+    def view(self, description: Description, trim: bool) -> effects.View:
+        """Return the curves to rank by, the solved points nearest the marks, and how many show."""
+        curves, shown = effects.curves(description, self.path), len(self.path.alphas)
+        points = [round(mark.point) for mark in self.marks]
+        if trim and self.curve is not None:
+            reached = [math.ceil(mark.point) for mark in self.marks]
+            shown = effects.useful_points(self.path, curves, reached)
+        return effects.View(curves, points, shown)
+
+    def caution(self) -> Key:
+        """Return a key entry if a weaker penalty than any in the grid might do better."""
+        if self.curve is None or not effects.ends_at_minimum(self.path, self.curve):
+            return {}
+        return note(textwrap.fill(self.score.at_grid_end, 22))
 
     def position(self, mark: Mark, positions: Floats) -> float:
         """Return a mark's horizontal coordinate, which is exact on the alpha axis."""
@@ -57,7 +94,7 @@ class MarkedPath:
             key[mark.name if brief else self.describe(mark)] = ax.axvline(
                 place, color=ink(), linewidth=0.9, linestyle=mark.linestyle, gid=mark.name
             )
-        if self.curve is not None:
+        if np.isfinite(self.ceiling):
             ax.axvspan(places[-2], places[-1], color=ZONE, linewidth=0, zorder=0, gid="zone")
         return key
 
@@ -66,46 +103,52 @@ class MarkedPath:
         failed = ~self.path.converged[: len(positions)]
         if not failed.any():
             return {}
-        style: dict[str, Any] = {"color": ALARM, "markersize": 5, "zorder": 5, "clip_on": False}
         if heights is None:
-            heights, style["transform"] = np.zeros(len(positions)), ax.get_xaxis_transform()
-        (crosses,) = ax.plot(positions[failed], heights[failed], "x", gid="unconverged", **style)
-        return {"not converged": crosses}
+            on_axis = ax.get_xaxis_transform()
+            return crosses(ax, positions[failed], np.zeros(failed.sum()), transform=on_axis)
+        return crosses(ax, positions[failed], heights[failed])
 
 
 def one_path(study: Study, l1_ratio: float | None, alpha: float | None) -> MarkedPath:
     """Pick the ratio asked for, or else the cross-validated choice, or else the first."""
     if l1_ratio is None and study.curves:
         # Mark what select("1se") returns, which is judged against the best of all the ratios.
-        chosen = _cross_validated(study, *study.one_standard_error, study.minimum[0])
+        index, points = effects.choices(study)
+        chosen = _cross_validated(study, index, points[0], study.minimum[0])
         return _with_alpha([chosen], alpha)[0]
     return all_paths(study, study.paths[0].l1_ratio if l1_ratio is None else l1_ratio, alpha)[0]
 
 
 def all_paths(study: Study, l1_ratio: float | None, alpha: float | None) -> list[MarkedPath]:
     """Pick the ratio asked for, or else all from lasso to ridge, each with its own choices."""
-    ratios = [path.l1_ratio for path in study.paths]
-    if l1_ratio is None:
-        picked = sorted(range(len(ratios)), key=lambda i: -ratios[i])
-    elif isinstance(l1_ratio, Real) and np.isclose(ratios, l1_ratio, rtol=1e-9, atol=0).any():
-        picked = [int(np.argmin(np.abs(np.subtract(ratios, l1_ratio))))]
-    else:
-        fitted = ", ".join(f"{ratio:g}" for ratio in ratios)
-        raise ValueError(f"l1_ratio={l1_ratio!r} was not fitted; this result has {fitted}")
+    fitted = [path.l1_ratio for path in study.paths]
+    picked = sorted(range(len(fitted)), key=lambda i: -fitted[i])
+    if l1_ratio is not None:
+        picked = [_place(study, l1_ratio)]
     if not study.curves:
-        return _with_alpha([MarkedPath(study.paths[i]) for i in picked], alpha)
-    marked = [_cross_validated(study, i, study.curves[i].one_standard_error, i) for i in picked]
+        marked = [MarkedPath(study.paths[i], study.response_scale) for i in picked]
+    else:
+        marked = [_cross_validated(study, i, None, i) for i in picked]
     return _with_alpha(marked, alpha)
 
 
-def _cross_validated(study: Study, index: int, choice: int, best: int) -> MarkedPath:
-    path, curve = study.paths[index], study.curves[index]
-    least = MINIMUM if best == index else f"{MINIMUM} for this r"
-    marks = (
-        Mark(ONE_SE, path.alphas[choice], choice, "-"),
-        Mark(least, path.alphas[curve.minimum], curve.minimum, ":"),
-    )
-    return MarkedPath(path, curve, marks, study.curves[best].ceiling)
+def _place(study: Study, l1_ratio: float) -> int:
+    fitted = [path.l1_ratio for path in study.paths]
+    if isinstance(l1_ratio, Real) and np.isclose(fitted, l1_ratio, rtol=1e-9, atol=0).any():
+        return int(np.argmin(np.abs(np.subtract(fitted, l1_ratio))))
+    offered = ", ".join(map(ratios.spell, fitted))
+    raise ValueError(f"l1_ratio={l1_ratio!r} was not fitted; this result has {offered}")
+
+
+def _cross_validated(study: Study, index: int, choice: int | None, best: int) -> MarkedPath:
+    """Mark a path's minimum, and a one-standard-error `choice`: by default, its own."""
+    path, curve, ceiling = study.paths[index], study.curves[index], study.curves[best].ceiling
+    least = Score.of(curve.metric).best + ("" if best == index else " for this r")
+    marks = [Mark(least, path.alphas[curve.minimum], curve.minimum, ":")]
+    if np.isfinite(ceiling):
+        choice = curve.one_standard_error if choice is None else choice
+        marks.insert(0, Mark(ONE_SE, path.alphas[choice], choice, "-"))
+    return MarkedPath(path, study.response_scale, curve, tuple(marks), ceiling)
 
 
 def _with_alpha(paths: list[MarkedPath], alpha: float | None) -> list[MarkedPath]:

@@ -4,7 +4,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from enet_path.palette import PALETTE
-from enet_path.plots import wording
 from enet_path.plots.canvas import Canvas, outermost
 from enet_path.plots.horizontal import Horizontal
 from enet_path.plots.marks import MarkedPath, all_paths
@@ -57,5 +56,5 @@ def _draw_residuals(ax: Axes, marked: MarkedPath, positions: Floats) -> Key:
             size = 3 if marker == "o" else 5
             key[name].set(color=PALETTE[0], markersize=size, clip_on=False, zorder=3)
     verdict = f"{path.converged.sum():,} of {len(positions):,} points converged"
-    literal(ax.set_title(f"{wording.ratio_name(path.l1_ratio)}\n{verdict}", fontsize=SMALL))
+    literal(ax.set_title(f"{marked.title}\n{verdict}", fontsize=SMALL))
     return key | marked.draw_unconverged(ax, positions, residuals)

@@ -1,8 +1,10 @@
 """Colours and type shared by the figures. Nothing here changes matplotlib's settings."""
 
 from functools import cache
+from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -11,19 +13,19 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 
-from enet_path.palette import PALETTE
-from enet_path.plots.wording import counted
+from enet_path.wording import counted
 
 # Legend entries: each label, and an artist that looks like what it explains.
 Key = dict[str, Artist]
 
-POSITIVE, NEGATIVE = PALETTE[:2]
 GREY = "#B4B4B4"
 ZONE = "#4477AA1A"
 ALARM = "#CC3311"
-SMALL = "small"
+SMALL, NOTE = "small", "x-small"
 # Points between a panel and the text in its margin. Leader lines run in this gap.
 INDENT = 18
+# Points between the lowest name in the margin and a key below it.
+KEY_GAP = 12
 
 
 def ink() -> str:
@@ -64,24 +66,50 @@ def open_frame(ax: Axes) -> None:
 
 def say_empty(ax: Axes) -> None:
     """Explain a panel with nothing in it."""
-    note = ax.text(0.5, 0.6, "every coefficient is zero", transform=ax.transAxes, ha="center")
-    note.set(fontsize=SMALL, backgroundcolor=ax.get_facecolor())
+    words = ax.text(0.5, 0.6, "every coefficient is zero", transform=ax.transAxes, ha="center")
+    words.set(fontsize=SMALL, backgroundcolor=ax.get_facecolor())
+
+
+def crosses(ax: Axes, x: np.ndarray, y: np.ndarray, **style: Any) -> Key:
+    """Cross points that did not converge, and return their key entry."""
+    (drawn,) = ax.plot(x, y, "x", color=ALARM, markersize=5, zorder=5, clip_on=False, **style)
+    drawn.set_gid("unconverged")
+    return {"not converged": drawn}
+
+
+def note(words: str) -> Key:
+    """Return a key entry that is only words."""
+    return {words: Line2D([], [], linestyle="")}
 
 
 def tally(count: int, singular: str, plural: str) -> Key:
     """Return a key entry that is only a count of features, or none if there are none."""
-    return {counted(count, singular, plural): Line2D([], [], linestyle="")} if count else {}
+    return note(counted(count, singular, plural)) if count else {}
 
 
-def margin_key(ax: Axes, entries: Key, *, drop: float | None = None) -> Legend | None:
+def margin_key(ax: Axes, entries: Key, *, below: bool = False) -> None:
     """Put a legend in the right margin, where it can cover no curve.
 
-    It hangs from the panel's top, or else stands `drop` inches below the panel's bottom.
+    It hangs from the panel's top, or else from `below` its bottom, clear of any names.
     """
+    gap = ScaledTranslation(INDENT / 72, -below * KEY_GAP / 72, ax.figure.dpi_scale_trans)
+    anchor = 1, float(not below)
+    _add_key(
+        ax, entries, loc="upper left", bbox_to_anchor=anchor, bbox_transform=ax.transAxes + gap
+    )
+
+
+def foot_key(ax: Axes, entries: Key) -> None:
+    """Put a legend in a row under the label of the horizontal axis."""
+    lines = 2.7 + 1.2 * len(ax.get_xlabel().splitlines())
+    gap = ScaledTranslation(0, -lines * mpl.rcParams["font.size"] / 72, ax.figure.dpi_scale_trans)
+    place = {"bbox_to_anchor": (0.5, 0), "bbox_transform": ax.transAxes + gap}
+    _add_key(ax, entries, loc="upper center", ncols=min(len(entries), 3), **place)
+
+
+def _add_key(ax: Axes, entries: Key, **place: Any) -> None:
     if not entries:
-        return None
-    top = drop is None
-    gap = ScaledTranslation(INDENT / 72, -(drop or 0), ax.figure.dpi_scale_trans)
+        return
     legend = Legend(
         ax,
         list(entries.values()),
@@ -93,11 +121,8 @@ def margin_key(ax: Axes, entries: Key, *, drop: float | None = None) -> Legend |
         handlelength=1.5,
         handletextpad=0.6,
         labelspacing=0.45,
-        loc="upper left" if top else "lower left",
-        bbox_to_anchor=(1, float(top)),
-        bbox_transform=ax.transAxes + gap,
+        **place,
     )
     for text in legend.get_texts():
         literal(text)
     ax.add_artist(legend).set_clip_on(False)
-    return legend

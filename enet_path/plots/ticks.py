@@ -1,23 +1,24 @@
 """Tick locators that measure the axis, so that their labels stay apart at any size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axis import Axis
 
-from enet_path.plots.wording import number
 from enet_path.records import Floats
+from enet_path.wording import effect_ratio, number
 
 # In multiples of the type size.
 DIGIT_WIDTH, LEAST_GAP = 0.64, 3.6
+TEN = np.log(10)
 
 
 def write_in_full(axis: Axis) -> None:
     """Label each tick with its whole value. A factor in the corner is easily missed."""
     size = np.abs(axis.get_view_interval()).max()
-    if axis.get_scale() == "linear" and 1e-3 <= size < 1e6:
+    if axis.get_scale() == "linear" and 1e-3 <= size < 1e4:
         formatter = ticker.ScalarFormatter(useOffset=False)
         formatter.set_scientific(False)
         axis.set_major_formatter(formatter)
@@ -72,6 +73,22 @@ class RoundAlphas(ticker.Locator):
         return [*zero, *(tick for tick in ticks if _apart(self.axis, np.r_[zero, tick]))]
 
 
+class EvenTicks(ticker.Locator):
+    """Ticks for a short linear axis: the densest even run that has room for its labels."""
+
+    axis: Any
+
+    def __call__(self) -> Sequence[float]:
+        """Return the ticks for the present limits and width."""
+        low, high = sorted(self.axis.get_view_interval())
+        for count in 10, 6, 4, 3, 2, 1:
+            run = ticker.MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(low, high)
+            ticks = run[(run >= low) & (run <= high)]
+            if _apart(self.axis, ticks):
+                return list(ticks)
+        return list(ticks[:1])
+
+
 class RoundestFirst(ticker.Locator):
     """Ticks for an uneven scale: each number that has room, trying the roundest first."""
 
@@ -80,17 +97,57 @@ class RoundestFirst(ticker.Locator):
     def __call__(self) -> Sequence[float]:
         """Return the ticks for the present limits and width."""
         low, high = sorted(self.axis.get_view_interval())
+        # The finest runs are for the top end, which is the one that gets stretched.
+        starts = [low, low, *(high - (high - low) / 3**k for k in range(9))]
         runs = [
-            ticker.MaxNLocator(count, steps=[1, 5, 10]).tick_values(low, high)
-            for count in (2, 6, 20, 60)
+            np.flip(ticker.MaxNLocator(count, steps=[1, 5, 10]).tick_values(start, high))
+            for start, count in zip(starts, (2, 6, *[20] * 9), strict=True)
         ]
-        offers = np.concatenate([run[::-1] for run in runs])
+        # A run has a say only where its steps are wide: elsewhere it would offer 0.17 for 0.2.
+        offers = np.concatenate(
+            [run[np.abs(np.gradient(_ems_along(self.axis, run))) > LEAST_GAP / 3] for run in runs]
+        )
         offers = offers[(offers >= low - 1e-9 * (high - low)) & (offers <= high)]
-        ticks: list[float] = []
-        for offer in offers:
-            if _apart(self.axis, np.r_[ticks, offer]):
-                ticks.append(offer)
-        return sorted(ticks)
+        return _first_with_room(self.axis, offers, _tick_label)
+
+
+class RoundRatios(ticker.Locator):
+    """Ticks at round ratios, on a linear axis of their logarithms."""
+
+    axis: Any
+
+    def __call__(self) -> Sequence[float]:
+        """Return the ticks for the present limits and width."""
+        low, high = sorted(self.axis.get_view_interval())
+        if high - low < np.log(5):
+            even = ticker.MaxNLocator(7, steps=[1, 2, 5, 10])
+            ratios = np.array(even.tick_values(*np.exp([low, high])))
+            offers = np.log(ratios[ratios > 0])
+        else:
+            decades = ticker.MaxNLocator(7, integer=True).tick_values(*np.divide([low, high], TEN))
+            offers = TEN * decades
+            if high - low < 4 * TEN:
+                offers = np.add.outer(np.log([1, 2, 5, 3]), offers).ravel()
+        offers = np.r_[0, offers]
+        return _first_with_room(self.axis, offers[(offers >= low) & (offers <= high)], self.label)
+
+    def label(self, position: float, _: int | None) -> str:
+        """Return the ratio at a tick."""
+        return number(np.exp(position), 12) if abs(position) < 100 else effect_ratio(position)
+
+
+def _first_with_room(axis: Any, offers: Floats, label: Callable[[float, None], str]) -> list[float]:
+    """Take each offer in turn if its label would be clear of those already taken."""
+    along = _ems_along(axis, offers)
+    widths = DIGIT_WIDTH * np.array([len(label(offer, None)) for offer in offers])
+    free, ticks = np.ones(len(offers), bool), []
+    while free.any():
+        taken = free.argmax()
+        ticks.append(offers[taken])
+        free &= np.abs(along - along[taken]) >= np.maximum(
+            (widths + widths[taken]) / 2 + 1, LEAST_GAP
+        )
+    return sorted(ticks)
 
 
 class SizeTicks(ticker.Locator):

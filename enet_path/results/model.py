@@ -268,8 +268,25 @@ class Model:
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write this model alone to an `.npz` file, from which `load` returns it."""
+        storage.write(self._record(), file)
+
+    def plot(self, kind: str = "effects", **options: Any) -> Any:
+        """Draw a figure.
+
+        Parameters
+        ----------
+        kind : {"effects", "profile"}
+            Named effects in order of size, or coefficients against their features' positions.
+        **options
+            Such as `ax`, `units` and `file`; see `enet_path.plots.draw_model`.
+        """
+        from enet_path.plots import draw_model
+
+        return draw_model(self._record(), kind, **options)
+
+    def _record(self) -> ModelRecord:
         fields = vars(self) | {"values": self._values, "remark": self._remark}
-        storage.write(ModelRecord._make(fields[name] for name in ModelRecord._fields), file)
+        return ModelRecord._make(fields[name] for name in ModelRecord._fields)
 
     def __copy__(self) -> "Model":
         return self  # Copying by way of `__getstate__` would lose the data.

@@ -11,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 from scipy import sparse
 
+from enet_path.families.gaussian import Gaussian
 from enet_path.records import Curve, Description, PathRecord, Study
 
 mpl.use("agg")
@@ -59,7 +60,7 @@ def make_study():
         p = len(effects)
         alphas = np.geomspace(3, 0.03, 41) if alphas is None else np.asarray(alphas, dtype=float)
         sds = np.arange(1.0, p + 1)
-        description = Description("gaussian", 100, sds, np.ones(p), True, True, False, 1e-6)
+        description = Description(Gaussian(), 100, sds, np.ones(p), True, True, False, 1e-6)
         paths = tuple(orthogonal_path(effects, sds, r, alphas / (r or 0.1)) for r in ratios)
         curves = tuple(valley(len(alphas), 1 + 0.02 * i) for i in range(len(ratios)) if cv)
         kind = "cv" if cv else "sweep" if len(ratios) > 1 else "path"

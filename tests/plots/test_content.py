@@ -13,6 +13,7 @@ from matplotlib import pyplot
 from numpy.testing import assert_allclose
 from scipy import sparse
 
+from enet_path.families import Binomial, Gaussian, Poisson
 from enet_path.plots import KINDS, draw
 from enet_path.records import Column, Columns
 
@@ -208,13 +209,15 @@ def test_optimality_shows_every_point(make_study, proofread):
 @pytest.mark.parametrize(
     ("family", "vertical", "horizontal"),
     [
-        ("gaussian", "change in ill\n", "variance explained (R²)"),
-        ("binomial", "change in log-odds of ill = yes\n", "deviance explained"),
-        ("poisson", "change in log-mean of ill\n", "deviance explained"),
+        (Gaussian(), "change in ill\n", "variance explained (R²)"),
+        (Binomial(), "change in log-odds of ill = yes\n", "deviance explained"),
+        (Poisson(), "change in log-mean of ill\n", "deviance explained"),
     ],
 )
 def test_axes_are_worded_for_the_family(make_study, family, vertical, horizontal):
-    study = make_study(family=family, target="ill", classes=np.array(["no", "yes"]))
+    study = make_study(
+        distribution=family, target="ill", classes=np.array(["no", "yes"])[: family.n_classes]
+    )
     ax = draw(study, x="deviance").axes[0]
     assert ax.get_ylabel().startswith(vertical)
     assert ax.get_xlabel().startswith(horizontal)
@@ -271,7 +274,7 @@ def test_importing_the_package_does_not_import_matplotlib():
 def test_a_loss_that_falls_steeply_gets_a_log_scale(make_study, proofread):
     study = make_study(cv=True)
     study.curves[0].mean_loss[:] **= 8
-    figure = draw(study)
+    figure = draw(study, trim=False)
     proofread(figure)
     low, high = figure.axes[1].get_ylim()
     assert figure.axes[1].get_yscale() == "log"

@@ -16,12 +16,13 @@ def test_real_data(real_data, proofread, name):
     # A sample of the reviews keeps the fit quick, and leaves as many words to name.
     rows = slice(None, None, 1 + len(y) // 500)
     cv = enet_path.cross_validate(
-        X[rows], y[rows], l1_ratio=[1, 0.5, 0], folds=3, n_alphas=25, feature_names=names
+        X[rows], y[rows], l1_ratio=[1, "balanced", 0], folds=3, n_alphas=25, feature_names=names
     )
-    for l1_ratio in 1, 0.5, 0:
+    for l1_ratio in cv.l1_ratios:
         assert len(set(proofread(cv.plot(l1_ratio=l1_ratio))) & set(names)) >= 5
     for kind in KINDS[1:]:
         proofread(cv.plot(kind))
+    assert set(proofread(cv.select().plot())) & set(names)
 
 
 @pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson"])

@@ -1,0 +1,86 @@
+"""Who a figure's curves or rows stand for, and which of them the user asked to name."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from numbers import Integral
+
+import numpy as np
+
+from enet_path import wording
+from enet_path.names import Names
+from enet_path.records import Description, Floats, Indices, Mask
+
+Highlight = str | int | Iterable[str | int] | None
+
+# An unpenalised effect leaves the scale once it is this many times the largest penalised one.
+MOST_DWARFING = 2.5
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """The m members that a figure can name: features, or whatever else has a curve each.
+
+    Attributes
+    ----------
+    name, remark : callable
+        A member's name, and words to follow it in brackets or else "".
+    positions : callable
+        The members that a name in `highlight` stands for.
+    unpenalised : ndarray of shape (m,)
+    noun : str
+        What to call one of them in a count.
+    """
+
+    name: Callable[[int], str]
+    remark: Callable[[int], str]
+    positions: Callable[[str], list[int]]
+    unpenalised: Mask
+    noun: str = "feature"
+
+    @classmethod
+    def of(cls, description: Description) -> "Roster":
+        """List a result's features."""
+        names = Names(description.n_features, description.given_names, description.columns)
+        return cls(
+            description.name,
+            partial(wording.rarity, description),
+            partial(names.find, argument="highlight"),
+            description.penalty_factor == 0,
+        )
+
+    def count(self, number: int) -> str:
+        """Write a number of members, as in "3 features"."""
+        return wording.counted(number, self.noun, f"{self.noun}s")
+
+    def find(self, highlight: Highlight) -> Indices | None:
+        """Return the members that the user asked for, in the user's order."""
+        if highlight is None:
+            return None
+        alone = isinstance(highlight, str) or not np.iterable(highlight)
+        wanted: Iterable[object] = [highlight] if alone else highlight  # type: ignore[assignment]
+        found = [j for item in wanted for j in self._matches(item)]
+        return np.array(list(dict.fromkeys(found)), dtype=np.intp)
+
+    def dwarfing(self, sizes: Floats) -> Mask:
+        """Tell which unpenalised members are so large that they must not set a scale."""
+        largest = sizes[~self.unpenalised].max(initial=0)
+        return (sizes > MOST_DWARFING * largest) & (largest > 0)
+
+    def _matches(self, item: object) -> list[int]:
+        if isinstance(item, str):
+            return self.positions(item)
+        if isinstance(item, bool) or not isinstance(item, Integral):
+            raise TypeError(f"highlight takes {self.noun} names or positions, not {item!r}")
+        if not 0 <= int(item) <= (last := len(self.unpenalised) - 1):
+            raise ValueError(f"highlight has position {item}, but they run from 0 to {last}")
+        return [int(item)]
+
+
+def how_many(n_labels: int | None, default: int) -> int:
+    """Return the number of members to name."""
+    if n_labels is None:
+        return default
+    if not (isinstance(n_labels, Integral) and n_labels >= 0):
+        raise ValueError(f"n_labels must be a whole number, 0 or more, not {n_labels!r}")
+    return int(n_labels)
