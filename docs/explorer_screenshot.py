@@ -10,9 +10,9 @@ from enet_path.datasets import load_diabetes
 def main() -> None:
     """Photograph the explorer on the diabetes data."""
     X, y, names = load_diabetes()
-    cv = cross_validate(X, y, l1_ratio=[1, 0.5, 0], feature_names=names)
+    cv = cross_validate(X, y, l1_ratio="all", feature_names=names)
     with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1000, "height": 640}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1100, "height": 720}, device_scale_factor=1.5)
         page.set_content(cv.explore().html)
         page.wait_for_selector(READY, state="attached")
         page.screenshot(path=Path(__file__).parent / "images" / "explorer.png")

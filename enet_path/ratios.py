@@ -6,7 +6,7 @@ ladder …, 0.01, 0.1, 0.5, 0.9, 0.99, … multiplies those odds by about ten at
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -55,6 +55,16 @@ def resolve(asked: Iterable[float | str], scale: float) -> tuple[float, ...]:
         else:
             found.append(ratio)
     return tuple(dict.fromkeys(found))
+
+
+def place(fitted: Sequence[float], asked: float | str, scale: float | None) -> int | None:
+    """Find a ratio, or "balanced", among the fitted ones. 0.3 finds 0.30000000000000004."""
+    if isinstance(asked, str):
+        if asked != "balanced" or scale is None:
+            return None
+        asked = balanced(scale)
+    gaps = [abs(ratio - asked) for ratio in fitted]
+    return gaps.index(min(gaps)) if min(gaps) <= 1e-12 * asked else None
 
 
 def spell(ratio: float) -> str:

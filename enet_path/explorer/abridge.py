@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from enet_path.effects import largest, peaks, rows
-from enet_path.palette import PALETTE
+from enet_path.effects import choices, largest, named_features, peaks, rows
+from enet_path.explorer.choice import Choice
 from enet_path.records import Floats, Indices, PathRecord, Study
 
-N_NAMED = len(PALETTE)
 N_DRAWN = 300
 FEWEST_LISTED = 10
 BYTES_PER_COEFFICIENT = 10  # the least that one costs, compressed and in base64
@@ -49,13 +48,15 @@ class Abridgement(NamedTuple):
     excerpts: list[Excerpt]
 
 
-def fullest_page(study: Study, max_bytes: float, render: Callable[[Abridgement], str]) -> str:
+def fullest_page(
+    study: Study, choice: Choice | None, max_bytes: float, render: Callable[[Abridgement], str]
+) -> str:
     """Render as much of the study as fits in `max_bytes`, or failing that the least of use."""
     heights = [peaks(path, study.description.feature_sds) for path in study.paths]
-    named = _named(study, heights)
+    named = named_features(study)
     sizes = np.concatenate([path.n_active for path in study.paths])
     room = min(max_bytes / BYTES_PER_COEFFICIENT, sizes.sum())
-    whole = _recommended(study, max_bytes / BYTES_PER_COEFFICIENT / 4)
+    whole = _kept_whole(study, choice, max_bytes / BYTES_PER_COEFFICIENT / 4)
     while True:
         # One cap on every model leaves the sparse ones whole and shares the rest evenly.
         caps = range(sizes.max() + 1)
@@ -77,20 +78,15 @@ def fullest_page(study: Study, max_bytes: float, render: Callable[[Abridgement],
         room = max(0.95 * room - excess / BYTES_PER_COEFFICIENT, room / 4)
 
 
-def _named(study: Study, heights: list[Floats]) -> Indices:
-    """Rank features in the one-standard-error model, if there is one, and then by peak size."""
-    sizes = [np.max(heights, axis=0)]
+def _kept_whole(study: Study, choice: Choice | None, room: float) -> list[tuple[int, int]]:
+    """Return the (path, point) pairs that the user or cross-validation picks, as room allows."""
+    picks = choice.solved_points(study) if choice else []
     if study.curves:
-        i, point = study.one_standard_error
-        sizes.insert(0, peaks(study.paths[i], study.description.feature_sds, [point]))
-    return largest(sizes, N_NAMED)
-
-
-def _recommended(study: Study, max_coefficients: float) -> list[tuple[int, int]]:
-    """Return the (path, point) pairs that cross-validation picks, as many as there is room for."""
-    picks = [study.one_standard_error, study.minimum] if study.curves else []
+        path, (chosen, *_) = choices(study)
+        picks += [(path, chosen), study.minimum]
+    picks = list(dict.fromkeys(picks))
     totals = np.cumsum([study.paths[i].n_active[point] for i, point in picks])
-    return picks[: np.count_nonzero(totals <= max_coefficients)]
+    return picks[: np.count_nonzero(totals <= room)]
 
 
 def _excerpt(path: PathRecord, sds: Floats, n_listed: Indices, drawn: Indices) -> Excerpt:

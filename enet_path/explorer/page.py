@@ -12,6 +12,7 @@ from string import Template
 from typing import Any
 
 from enet_path.explorer.abridge import fullest_page
+from enet_path.explorer.choice import choose
 from enet_path.explorer.payload import payload
 from enet_path.palette import SHADES
 from enet_path.records import Study
@@ -29,8 +30,15 @@ SCRIPTS = (
     "table",
     "readout",
     "reproduce",
+    "requests",
+    "sharing",
+    "gestures",
     "controls",
     "main",
+)
+# A frame cannot grow to fit its page. So it steps up at the two widths where style.css stacks more.
+FRAME_HEIGHT = (
+    "max(760px, min((900px - 100cqw) * 1e5, 860px), min((580px - 100cqw) * 1e5, 1340px))"
 )
 
 
@@ -58,9 +66,10 @@ class Explorer:
     def _repr_html_(self) -> str:
         # The sandbox keeps the page's styles, keys and scripts apart from the notebook's.
         return (
+            '<div style="container-type: inline-size; width: 100%">'
             '<iframe title="Regularization path explorer" sandbox="allow-scripts allow-downloads" '
-            f'style="width: 100%; height: 720px; border: 0" srcdoc="{html.escape(self.html)}">'
-            "</iframe>"
+            f'style="display: block; width: 100%; height: {FRAME_HEIGHT}; border: 0" '
+            f'srcdoc="{html.escape(self.html)}"></iframe></div>'
         )
 
 
@@ -68,6 +77,8 @@ def explore(
     study: Study,
     file: str | os.PathLike[str] | None = None,
     *,
+    alpha: float | None = None,
+    l1_ratio: float | str | None = None,
     source: str | os.PathLike[str] | None = None,
     max_megabytes: float = 5.0,
 ) -> Explorer:
@@ -78,8 +89,13 @@ def explore(
     study : Study
     file : str or path-like, optional
         Where to write the page.
+    alpha : float, optional
+        Open on this penalty, or on the nearest solved point, which the page then says.
+    l1_ratio : float or "balanced", optional
+        Open on this ratio's path. `alpha` needs it if there are several.
     source : str or path-like, optional
-        The file in which the result is saved. With it, the page also offers a command line.
+        The file in which the result is saved. With it, the copied Python loads that file, and the
+        page also offers a command line.
     max_megabytes : float, default 5
         To stay under this size, the page leaves out the smallest coefficients of the largest
         models, and says so. It never rounds a number or drops a name. ``inf`` keeps everything.
@@ -90,14 +106,18 @@ def explore(
     """
     if not max_megabytes > 0:
         raise ValueError(f"max_megabytes must be positive, not {max_megabytes}")
-    page = fullest_page(study, max_megabytes * 1e6, lambda cut: _fill(payload(study, cut, source)))
+    choice = choose(study, alpha, l1_ratio)
+    address = choice.address(study) if choice else ""
+    page = fullest_page(
+        study, choice, max_megabytes * 1e6, lambda cut: _fill(payload(study, cut, source), address)
+    )
     if file is not None:
         with replacing(file) as draft:
             draft.write_bytes(page.encode())
     return Explorer(page, file)
 
 
-def _fill(numbers: dict[str, Any]) -> str:
+def _fill(numbers: dict[str, Any], address: str) -> str:
     # The user's text enters the page only inside this base64, where it cannot be markup.
     text = json.dumps(numbers, separators=(",", ":"))
     packed = base64.b64encode(zlib.compress(text.encode()))
@@ -109,7 +129,9 @@ def _fill(numbers: dict[str, Any]) -> str:
         f".colour-{rank} {{ --colour: light-dark({light}, {dark}); }}\n"
         for rank, (light, dark) in enumerate(SHADES)
     )
-    return template.substitute(style=style, script=script, study=packed.decode())
+    return template.substitute(
+        style=style, script=script, study=packed.decode(), choice=html.escape(address)
+    )
 
 
 def _read(name: str) -> str:

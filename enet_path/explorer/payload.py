@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from enet_path.explorer import words
 from enet_path.explorer.abridge import Abridgement, Excerpt
+from enet_path.explorer.choice import ratio_codes
 from enet_path.records import Curve, Floats, Indices, PathRecord, Study
+from enet_path.wording import Score
 
 
 def payload(
@@ -20,15 +23,16 @@ def payload(
     held = np.zeros(about.n_features, dtype=bool)
     for excerpt in abridgement.excerpts:
         held[excerpt.coefs.indices] = True
+    parts = zip(study.paths, ratio_codes(study), abridgement.excerpts, strict=True)
+    has_errors = bool(study.curves) and words.has_errors(study.curves[study.minimum[0]])
     return {
         "kind": study.kind,
-        "family": about.family,
-        "target": about.target,
-        "positiveClass": about.class_names[1] if about.class_names else None,
-        "nSamples": int(about.n_samples),
+        "words": words.study_words(study),
+        "outputs": [words.output_words(about)],
         "nFeatures": about.n_features,
         "hasIntercept": bool(about.fit_intercept),
         "names": about.given_names,
+        "tags": words.feature_tags(about),
         "sds": {
             "features": _gaps(np.flatnonzero(held)),
             "values": _floats(about.feature_sds[held]),
@@ -36,31 +40,39 @@ def payload(
         "unpenalised": _gaps(np.flatnonzero(about.penalty_factor == 0)),
         "excluded": _gaps(np.flatnonzero(np.isinf(about.penalty_factor))),
         "named": abridgement.named.tolist(),
-        "source": None if source is None else _shell_word(os.fspath(source)),
-        "paths": list(map(_path, study.paths, abridgement.excerpts)),
-        "curves": list(map(_curve, study.curves)),
+        "source": None if source is None else _source(os.fspath(source)),
+        "paths": [_path(study, *part) for part in parts],
+        "curves": list(map(_curve, study.paths, study.curves)),
         "minimum": study.minimum if study.curves else None,
-        "oneStandardError": study.one_standard_error if study.curves else None,
+        "oneStandardError": study.one_standard_error if has_errors else None,
     }
 
 
-def _path(path: PathRecord, excerpt: Excerpt) -> dict[str, Any]:
+def _path(study: Study, path: PathRecord, ratio: str, excerpt: Excerpt) -> dict[str, Any]:
     freedom = path.degrees_of_freedom
     return {
-        "ratio": float(path.l1_ratio),
+        "ratio": ratio,
+        **words.ratio_words(study, path),
         "alphas": _floats(path.alphas),
-        "intercepts": _floats(path.intercepts),
         "objectives": _floats(path.objectives),
         "devianceRatios": _floats(path.deviance_ratios),
         "residuals": _floats(path.kkt_residuals),
         "thresholds": _floats(path.kkt_thresholds),
         "freedom": None if freedom is None else _floats(freedom),
         "converged": path.converged.tolist(),
-        "nActive": path.n_active.tolist(),
+        "outputs": [_output(path.intercepts, path.sparse_coefs, excerpt)],
+    }
+
+
+def _output(intercepts: Floats, coefs: sparse.csr_array, excerpt: Excerpt) -> dict[str, Any]:
+    """Lay out one output's (K, p) coefficients along a path."""
+    return {
+        "intercepts": _floats(intercepts),
+        "nActive": np.diff(coefs.indptr).tolist(),
         "nListed": excerpt.n_listed.tolist(),
         "drawn": excerpt.drawn.tolist(),
         "envelope": list(map(_floats, excerpt.envelope)),
-        "spells": _spells(path.sparse_coefs),
+        "spells": _spells(coefs),
         "held": {
             "starts": excerpt.coefs.indptr.tolist(),
             "features": _gaps(excerpt.coefs.indices),
@@ -69,14 +81,17 @@ def _path(path: PathRecord, excerpt: Excerpt) -> dict[str, Any]:
     }
 
 
-def _curve(curve: Curve) -> dict[str, Any]:
+def _curve(path: PathRecord, curve: Curve) -> dict[str, Any]:
+    score, has_errors = Score.of(curve.metric), words.has_errors(curve)
     return {
-        "metric": curve.metric,
-        "nFolds": len(curve.fold_losses),
-        "losses": _floats(curve.mean_loss),
-        "errors": _floats(curve.standard_error),
+        "metric": score.name,
+        "best": score.best,
+        "caution": words.caution(path, curve),
+        "scores": _floats(score.values(curve.mean_loss)),
+        "errors": _floats(curve.standard_error) if has_errors else None,
+        "ceiling": float(score.values(curve.ceiling)) if has_errors else None,
         "minimum": curve.minimum,
-        "oneStandardError": curve.one_standard_error,
+        "oneStandardError": curve.one_standard_error if has_errors else None,
     }
 
 
@@ -103,6 +118,8 @@ def _gaps(indices: Indices) -> list[int]:
     return np.diff(indices, prepend=0).tolist()
 
 
-def _shell_word(file: str) -> str:
+def _source(file: str) -> dict[str, str]:
+    """Quote a file's name for each language in which the page offers a line."""
     # Quoting alone would leave a leading dash to be read as an option.
-    return shlex.quote(f"./{file}" if file.startswith("-") else file)
+    word = f"./{file}" if file.startswith("-") else file
+    return {"python": repr(file), "shell": shlex.quote(word)}

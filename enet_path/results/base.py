@@ -99,7 +99,10 @@ class Result:
         return draw(study, kind, **options)
 
     def explore(self, file: str | os.PathLike[str] | None = None, **options: Any) -> Any:
-        """Return the interactive picker, which displays in a notebook, and write it to `file`."""
+        """Return the interactive picker, which displays in a notebook, and write it to `file`.
+
+        `alpha` and `l1_ratio` give the model to open on; see `enet_path.explorer.explore`.
+        """
         from enet_path.explorer import explore
 
         return explore(self._for_display(may_read=True), file, **options)

@@ -6,8 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from enet_path import ratios
 from enet_path.records import Floats, ModelRecord
 from enet_path.results import storage, summary
@@ -32,14 +30,10 @@ class _ByRatio(Result):
         return tuple(RegularizationPath(study, self._source, self._freedom) for study in studies)
 
     def _place(self, l1_ratio: float | str) -> int:
-        if isinstance(l1_ratio, str):
-            if l1_ratio != "balanced" or self.study.response_scale is None:
-                raise KeyError(f"{l1_ratio!r} is not one of the ratios, {self.l1_ratios}")
-            l1_ratio = ratios.balanced(self.study.response_scale)
-        gaps = np.abs(np.subtract(self.l1_ratios, l1_ratio))
-        if not gaps.min() <= 1e-12 * l1_ratio:
+        place = ratios.place(self.l1_ratios, l1_ratio, self.study.response_scale)
+        if place is None:
             raise KeyError(f"l1_ratio={l1_ratio} was not fitted; the ratios are {self.l1_ratios}")
-        return int(gaps.argmin())
+        return place
 
     def __iter__(self) -> Iterator[float]:
         return iter(self.l1_ratios)

@@ -40,14 +40,41 @@ class Visitor:
             row.querySelector("bdi").textContent,
             [...row.querySelectorAll("td")].map(cell => cell.textContent),
         ])"""
-        return dict(self.page.locator("#rows tr").evaluate_all(read))
+        return dict(self.page.locator("#rows tr[data-feature]").evaluate_all(read))
 
     def press(self, *keys):
         for key in keys:
             self.page.locator("#chart").press(key)
 
     def choose_ratio(self, ratio):
-        self.page.locator("#ratios").get_by_text(f"{ratio:g}", exact=True).click()
+        self.page.locator("#ratios").get_by_text(str(ratio), exact=True).click()
+
+    def ask(self, field, value):
+        self.page.locator(field).fill(str(value))
+        self.page.locator(field).press("Enter")
+
+    def open(self, address):
+        """Load a page afresh."""
+        self.page.goto("about:blank")
+        self.page.goto(address)
+        self.wait()
+
+    def wait(self):
+        from benchmarks.browser import READY
+
+        self.page.locator(READY).wait_for(state="attached")
+
+    def touch(self, *fingers, steps=8):
+        """Move real touches, each from its first pixel to its second, and lift them."""
+        session = self.page.context.new_cdp_session(self.page)
+        for share in np.linspace(0, 1, steps + 1):
+            points = [
+                {"id": i, "x": x + share * (to_x - x), "y": y + share * (to_y - y)}
+                for i, ((x, y), (to_x, to_y)) in enumerate(fingers)
+            ]
+            kind = "touchMove" if share else "touchStart"
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
     def search(self, query):
         self.page.fill("#search", query)
@@ -71,11 +98,15 @@ class Visitor:
         return self.page.input_value("#search")
 
 
+@pytest.fixture(scope="session")
+def give_up():
+    """What to do without a browser: skip the test, or in CI fail it."""
+    return pytest.fail if os.environ.get("ENET_PATH_REQUIRE_BROWSER") == "1" else pytest.skip
+
+
 # Playwright keeps an event loop running, which must not outlast these tests.
 @pytest.fixture(scope="module")
-def browser():
-    required = os.environ.get("ENET_PATH_REQUIRE_BROWSER") == "1"
-    give_up = pytest.fail if required else pytest.skip
+def browser(give_up):
     if find_spec("playwright") is None:
         give_up("the explorer's browser tests need Playwright")
     from benchmarks.browser import CHROMIUM, chromium
@@ -89,24 +120,30 @@ def browser():
 @pytest.fixture
 def visit(browser, tmp_path):
     """Open a result's explorer. A script error, a dialog or a request fails the test."""
-    from benchmarks.browser import READY
-
     faults, pages = [], []
 
-    def visit(result, *, width=1200, inline=False, context=None, **options):
+    def visit(result, *, width=1200, inline=False, phone=False, **options):
         file = tmp_path / f"{len(pages)}.html"
         explorer = result.explore(file, **options)
         if inline:
-            file.write_text(f"<meta charset=utf-8>{explorer._repr_html_()}", encoding="utf-8")
-        page = browser.new_page(viewport={"width": width, "height": 760}, **(context or {}))
+            file.write_text(
+                f"<meta charset=utf-8><body style='margin: 0'>{explorer._repr_html_()}",
+                encoding="utf-8",
+            )
+        size = {"width": 390, "height": 720} if phone else {"width": width, "height": 760}
+        page = browser.new_page(viewport=size, has_touch=phone, is_mobile=phone)
         pages.append(page)
         page.set_default_timeout(15_000)
         for event in ("pageerror", "dialog", "console"):
             page.on(event, lambda fault: faults.append(str(fault)))
-        page.on("request", lambda sent: sent.url == file.as_uri() or faults.append(sent.url))
+        page.on(
+            "request",
+            lambda sent: sent.url.startswith(tmp_path.as_uri()) or faults.append(sent.url),
+        )
         page.goto(file.as_uri())
-        (page.frame_locator("iframe") if inline else page).locator(READY).wait_for(state="attached")
-        return Visitor(page)
+        visitor = Visitor(page.frames[-1] if inline else page)
+        visitor.wait()
+        return visitor
 
     yield visit
     for page in pages:
@@ -117,7 +154,7 @@ def visit(browser, tmp_path):
 @pytest.fixture(scope="session")
 def cv():
     X, y, names = load_diabetes()
-    return cross_validate(X, y, l1_ratio=[1, 0.5, 0], folds=5, feature_names=names)
+    return cross_validate(X, y / 10, l1_ratio=[1, 0.5, 0], folds=5, feature_names=names)
 
 
 @pytest.fixture(scope="session")

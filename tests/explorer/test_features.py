@@ -2,8 +2,10 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from enet_path import fit_path
+from enet_path.datasets import load_diabetes
 
 HOSTILE = [
     "</script><script>alert(1)</script>",
@@ -23,26 +25,36 @@ HOSTILE = [
 ]
 
 
-def test_search_says_where_a_feature_stands(visit, wide):
-    path, visitor = wide[1], visit(wide)
-    visitor.press("Home", "Shift+ArrowRight")
-    active = path.coefs != 0
-    never = np.flatnonzero(~active.any(axis=0))[0]
-    later = np.flatnonzero(active[-1] & ~active[:11].any(axis=0))[0]
+def story(visitor, name):
+    visitor.search(name)
+    return visitor.texts(".story")[0]
 
-    found = visitor.search(f" X{never} ")
-    assert next(iter(found.items())) == (f"x{never}", ["never enters"])
-    assert visitor.search("x2999") == {"x2999": ["excluded"]}
-    words, alpha = visitor.search(f"x{later}")[f"x{later}"][0].split(" = ")
-    assert words == "enters by α"
-    assert float(alpha) == float(f"{path.alphas[active[:, later].argmax()]:.4g}")
+
+def test_search_finds_any_feature(visit, wide):
+    path, visitor = wide[1], visit(wide)
+    never = np.flatnonzero(~path.coefs.any(axis=0))[0]
+    assert next(iter(visitor.search(f" X{never} "))) == f"x{never}"
+    assert story(visitor, f"x{never}") == "never enters"
+    assert story(visitor, "x2999") == "excluded"
     assert set(visitor.search("299")) == {name for name in path.feature_names if "299" in name}
     assert visitor.search("nothing") == {}
     assert "No feature" in visitor.text("#count")
 
-    visitor.press("End")
-    gone = np.flatnonzero(active.any(axis=0) & ~active[-1])[0]
-    assert visitor.search(f"x{gone}")[f"x{gone}"][0].startswith("has left by")
+
+def test_search_says_where_a_feature_enters_leaves_and_returns(visit):
+    X, y, names = load_diabetes()
+    path = fit_path(X, y, l1_ratio=1, n_alphas=200, alpha_min_ratio=1e-4, feature_names=names)
+    visitor = visit(path)
+    # On the diabetes data the seventh feature leaves the lasso and returns (Efron et al. 2004).
+    for feature, verbs in [(2, ["enters"]), (6, ["enters", "leaves", "returns"])]:
+        changes = np.flatnonzero(np.diff(path.coefs[:, feature] != 0)) + 1
+        alphas = path.alphas[changes]
+        events = [f"{verb} by α = {alpha:#.4g}" for verb, alpha in zip(verbs, alphas, strict=True)]
+        for key in ("Home", "End"):
+            visitor.press(key)
+            assert story(visitor, names[feature]) == ", ".join([*events, "stays to the end"])
+        visitor.page.get_by_role("button", name=events[-1]).click()
+        assert visitor.alpha == alphas[-1]
 
 
 def test_hovering_links_curve_and_row(visit, cv):
@@ -64,20 +76,47 @@ def test_hovering_links_curve_and_row(visit, cv):
     assert visitor.texts(".focused bdi") == ["bmi"]
 
 
-def test_a_pin_shows_what_is_added_and_dropped(visit, wide):
+def test_a_pin_shows_the_whole_difference(visit, wide):
     path, visitor = wide[1], visit(wide, max_megabytes=0.25)
+
+    def names(section):
+        return set(visitor.texts(f"[data-section={section}] bdi"))
+
     visitor.press("Home", "Shift+ArrowRight", "Shift+ArrowRight")
     visitor.page.click("#pin")
-    visitor.press("End")
-    before, after = ({f"x{j}" for j in path.active_sets[point]} for point in (20, -1))
-    assert before - after
-    assert set(visitor.texts("#rows th:has(.added) bdi")) == after - before
-    assert set(visitor.texts("#rows th:has(.dropped) bdi")) == before - after
-    # The counts are right even where the page holds only some of the coefficients.
+    before = {f"x{j}" for j in path.active_sets[20]}
+    for key, point, least_dropped in [("End", -1, 1), ("Home", 0, 10)]:
+        visitor.press(key)
+        after = {f"x{j}" for j in path.active_sets[point]}
+        assert len(before - after) >= least_dropped
+        assert names("added") == after - before
+        assert names("dropped") == before - after
+        assert names("kept") == before & after
+        for name, (_, *cells) in visitor.rows.items():
+            effects = path.standardized_coefs[[point, 20], int(name[1:])]
+            assert list(map(visitor.parse, cells)) == pytest.approx(effects, rel=1e-3)
+    # The names are all there even where the page holds only some of the coefficients.
     visitor.choose_ratio(0)
-    assert visitor.texts("#comparison b") == [f"Adds {2999 - len(before):,}", "Drops 0"]
+    assert visitor.texts(".section")[:2] == [f"Added: {2999 - len(before):,}", "Dropped: 0"]
+    while visitor.page.is_visible("[data-more=added]"):
+        visitor.page.click("[data-more=added]")
+    assert names("added") == {f"x{j}" for j in range(2999)} - before
     visitor.page.click("#pin")
-    assert visitor.texts("#comparison *, .added, .dropped") == []
+    assert visitor.texts(".section, .pinned-value") == []
+
+
+def test_a_pin_shows_both_fits_and_the_way_back(visit, cv):
+    visitor = visit(cv, l1_ratio=1, alpha=cv[1].alphas[10])
+    visitor.page.click("#pin")
+    assert visitor.page.is_disabled("#back")
+    visitor.choose_ratio(0.5)
+    visitor.press("End")
+    for prefix, part, point in [("#pinned-", cv[1], 10), ("#", cv[0.5], -1)]:
+        shown = [visitor.number(prefix + name) for name in ("alpha", "n-active", "fit", "loss")]
+        series = part.alphas, part.path.n_active, part.path.deviance_ratios, part.mean_loss
+        assert shown == pytest.approx([values[point] for values in series], rel=1e-3)
+    visitor.page.click("#back")
+    assert (visitor.alpha, visitor.number("#ratio")) == (cv[1].alphas[10], 1)
 
 
 def test_hostile_names_stay_text(visit):

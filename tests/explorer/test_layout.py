@@ -71,14 +71,28 @@ def test_the_page_follows_the_colour_scheme(visit, cv):
 
 
 def test_it_works_inside_a_notebooks_frame(visit, cv):
-    page = visit(cv[1].path, width=900, inline=True).page
-    frame = page.frame_locator("iframe")
-    frame.locator("#chart").press("End")
-    frame.locator("#copy-python").click()
-    frame.locator("#search").press("Control+v")
-    assert frame.locator("#search").input_value() == f"path.at({cv[1].path.alphas[-1]})"
-    with page.expect_download() as event:
-        frame.locator("#download").click()
-    assert "bmi" in event.value.path().read_text()
-    assert frame.locator("html").evaluate("root => root.scrollHeight <= innerHeight")
-    assert page.evaluate("document.querySelector('iframe').contentDocument") is None
+    visitor = visit(cv[1].path, width=900, inline=True)
+    frame = visitor.page
+    visitor.press("End")
+    frame.click("#copy-python")
+    assert visitor.clipboard() == f"path.at({cv[1].path.alphas[-1]})"
+    for button, words in [("#download", "bmi"), ("#save", f"alpha={cv[1].path.alphas[-1]}")]:
+        with frame.page.expect_download() as event:
+            frame.click(button)
+        assert words in event.value.path().read_text(encoding="utf-8")
+    assert frame.page.evaluate("document.querySelector('iframe').contentDocument") is None
+
+
+def test_the_frame_shows_the_whole_page_at_any_width(visit):
+    labels = np.where(y > 140, "in remission", "not in remission")
+    cv = cross_validate(X, labels, family="binomial", l1_ratio="all", n_alphas=5, folds=3)
+    visitor = visit(cv, inline=True, source="fit.npz")
+    frame = visitor.page
+    frame.click("#pin")
+    visitor.ask("#typed-alpha", 0.0123)
+    assert frame.is_visible("#note")
+    for width in (380, 579, 580, 620, 720, 899, 900, 1300):
+        frame.page.set_viewport_size({"width": width, "height": 768})
+        frame.wait_for_function(f"innerWidth === {width}")
+        sizes = frame.locator("html").evaluate("root => [root.scrollWidth, root.scrollHeight]")
+        assert sizes == frame.evaluate("[innerWidth, innerHeight]")

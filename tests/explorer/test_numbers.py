@@ -33,16 +33,17 @@ def as_floats(rows):
 @pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson"])
 def test_readout_table_and_download_equal_the_library(visit, family):
     X, y, names = load_diabetes()
-    y = np.where(y > 140, "worse", "better") if family == "binomial" else y
+    y = np.where(y > 140, "worse", "better") if family == "binomial" else y // 10
     cv = cross_validate(
         X, y, l1_ratio=[1, 0.5, 0], folds=3, n_alphas=25, family=family, feature_names=names
     )
     visitor = visit(cv)
-    title = {"gaussian": "change in y", "binomial": "odds of y = worse", "poisson": "log mean"}[
-        family
-    ]
-    assert title in visitor.text("#drawing")
-    assert ("R²" in visitor.text("#readout")) == (family == "gaussian")
+    title = {"gaussian": "change in y", "binomial": "odds of y = worse", "poisson": "log-mean"}
+    assert title[family] in visitor.text("#quantity")
+    fit = "Training R²" if family == "gaussian" else "Training deviance explained"
+    assert fit in visitor.texts("dt")
+    ratios = {"binomial": ["Odds ratio per unit"], "poisson": ["Rate ratio per unit"]}
+    assert visitor.texts("#headings th")[3:] == ratios.get(family, [])
     for ratio, share in zip((1, 0.5, 0), np.random.default_rng(0).uniform(0.2, 1, 3), strict=True):
         visitor.choose_ratio(ratio)
         visitor.page.mouse.click(*visitor.pixel(share))
@@ -58,6 +59,8 @@ def test_readout_table_and_download_equal_the_library(visit, family):
         expected = exact_rows(path, point)
         shown = [[name, *map(visitor.parse, cells)] for name, cells in visitor.rows.items()]
         by_size = sorted(expected, key=lambda row: -abs(row[2]))
+        if family != "gaussian":
+            by_size = [[*row, np.exp(row[1])] for row in by_size]
         assert shown == [[name, *map(as_shown, values)] for name, *values in by_size]
         _, intercept, *rows = visitor.download()
         assert float(intercept[1]) == path.intercepts[point]
@@ -102,7 +105,7 @@ def test_the_copied_command_prints_what_the_page_downloads(visit, cv, tmp_path):
 def test_unconverged_points_are_flagged(visit, cv):
     study = cv[1].path.study
     (path,) = study.paths
-    study = replace(study, paths=(replace(path, converged=path.alphas > 1),))
+    study = replace(study, paths=(replace(path, converged=path.alphas > 0.1),))
     visitor = visit(SimpleNamespace(explore=partial(explore, study)))
     assert "not converged" in visitor.text("#legend")
     for key, flagged in [("Home", False), ("End", True)]:
@@ -125,10 +128,10 @@ def test_a_large_model_downloads_in_full_or_not_at_all(visit, wide):
     cut.press("End")
     assert cut.page.is_disabled("#download")
     assert cut.number("#n-active") == 2999
-    while cut.page.is_visible("#more"):
-        cut.page.click("#more")
+    while cut.page.is_visible("[data-more]"):
+        cut.page.click("[data-more]")
     order = np.argsort(-np.abs(wide[0].standardized_coefs[-1]))
     assert 100 < len(cut.rows) < 2999
     assert list(cut.rows) == [f"x{j}" for j in order[: len(cut.rows)]]
     smallest = f"x{order[-2]}"
-    assert cut.search(smallest)[smallest] == ["non-zero, left out"]
+    assert cut.search(smallest)[smallest] == ["left out"] * 2

@@ -39,6 +39,22 @@ def test_a_size_must_be_positive(cv, size):
         cv.explore(max_megabytes=size)
 
 
+@pytest.mark.parametrize(
+    ("choice", "words"),
+    [
+        ({"alpha": 1.0}, "needs an l1_ratio too.*1, 0.5, 0"),
+        ({"l1_ratio": 0.7}, "0.7 was not fitted.*1, 0.5, 0"),
+        ({"l1_ratio": "all"}, "'all' was not fitted"),
+        ({"l1_ratio": 1, "alpha": -1}, "alpha must be"),
+        ({"l1_ratio": 1, "alpha": np.nan}, "alpha must be"),
+    ],
+)
+def test_a_bad_choice_is_refused_and_writes_nothing(cv, tmp_path, choice, words):
+    with pytest.raises(ValueError, match=words):
+        cv.explore(tmp_path / "pick.html", **choice)
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_page_of_50000_features_stays_under_5_megabytes_and_keeps_the_chosen_models():
     rng = np.random.default_rng(0)
     X = rng.standard_normal((12, 50_000))
@@ -48,7 +64,7 @@ def test_a_page_of_50000_features_stays_under_5_megabytes_and_keeps_the_chosen_m
     assert 4e6 < len(explorer.html.encode()) < 5e6
     held = unpack(explorer)
     assert held["names"] == names
-    listed = held["paths"][0]["nListed"]
+    listed = held["paths"][0]["outputs"][0]["nListed"]
     assert listed[cv.study.minimum[1]] == listed[cv.study.one_standard_error[1]] == 50_000
 
 
@@ -59,7 +75,7 @@ def test_whatever_is_left_out_the_rest_is_exact(wide, seed, density, size):
     coefs = rng.standard_normal((30, 3000)) * (rng.random((30, 3000)) < density**3)
     record = replace(wide.study.paths[0], sparse_coefs=sparse.csr_array(coefs))
     explorer = explore(replace(wide.study, paths=(record,)), max_megabytes=size)
-    (path,) = unpack(explorer)["paths"]
+    (path,) = unpack(explorer)["paths"][0]["outputs"]
     assert size < 0.1 or len(explorer.html.encode()) < size * 1e6
 
     active, spells = np.zeros(coefs.shape, dtype=bool), path["spells"]

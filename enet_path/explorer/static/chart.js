@@ -2,10 +2,10 @@
 
 import { byId, shorten, svg, textWidth } from "./dom.js";
 import { counted, rounded, tickLabel, whole } from "./format.js";
-import { alphaScale, band, linearScale, outline, spread } from "./scales.js";
+import { alphaScale, band, linearScale, outline, scoreScale, spread } from "./scales.js";
 import { nearest } from "./study.js";
 
-const MARGIN = { top: 40, bottom: 40, left: 68, between: 18 };
+const MARGIN = { top: 40, bottom: 40, left: 72, between: 18 };
 const MIN_SIZE = 240;
 const LEADER = 20;
 const LINE_HEIGHT = 15;
@@ -16,11 +16,6 @@ export const caption = (style, x, y, text) => svg("text", { class: style, x, y }
 
 export function box(style, left, right, { top, bottom }) {
   return svg("rect", { class: style, x: left, y: top, width: right - left, height: bottom - top });
-}
-
-function responseName({ family, target, positiveClass }) {
-  if (family === "binomial") return `log-odds of ${target ?? "y"} = ${positiveClass}`;
-  return family === "poisson" ? `log mean ${target ?? "count"}` : (target ?? "y");
 }
 
 export class Chart {
@@ -37,12 +32,13 @@ export class Chart {
     // A collapsed notebook cell has no size at all.
     this.#layOut(Math.max(width, MIN_SIZE), Math.max(height, MIN_SIZE));
     byId("drawing").replaceChildren(
-      ...this.#verticalAxis(this.y, `change in ${responseName(this.study)} per SD`),
+      ...this.#verticalAxis(this.y, this.study.words.axis),
       ...(path.curve ? this.#lossPanel() : []),
       ...this.#pathPanel(),
       ...this.#labels(),
       ...this.#alphaAxis(),
       ...this.#sizeAxis(),
+      this.#pickable(),
     );
   }
 
@@ -58,9 +54,9 @@ export class Chart {
     this.y = linearScale([[0], ...this.curves.values(), ...path.envelope], MARGIN.top, split);
     this.panels = [this.y];
     if (path.curve) {
-      const { losses, errors } = path.curve;
-      this.ribbon = [-1, 1].map((side) => losses.map((loss, point) => loss + side * errors[point]));
-      this.lossY = linearScale([losses, ...this.ribbon], split + MARGIN.between, this.bottom);
+      const { scores, errors } = path.curve;
+      this.ribbon = [-1, 1].map((side) => scores.map((mean, point) => mean + side * (errors?.[point] ?? 0)));
+      this.lossY = scoreScale(path.curve, this.ribbon, split + MARGIN.between, this.bottom);
       this.panels.push(this.lossY);
     }
   }
@@ -120,26 +116,28 @@ export class Chart {
 
   #lossPanel() {
     const { x, lossY, path } = this;
-    const { metric, losses, minimum, oneStandardError } = path.curve;
+    const { metric, best, scores, errors, ceiling, minimum } = path.curve;
+    const oneStandardError = path.curve.oneStandardError ?? minimum;
     const [from, to] = [x.points[oneStandardError], x.points[minimum]];
-    const ceiling = this.ribbon[1][minimum];
     // The two names point away from each other, unless that would push one off the panel.
     const top = lossY.top + 8;
     const [tightLeft, tightRight] = [from - x.left < 34, x.right - to < 30];
     const crowded = to - from < 64 && (tightLeft || tightRight);
     return [
-      ...this.#verticalAxis(lossY, metric),
+      ...this.#verticalAxis(lossY, [metric, "held out"]),
       ...this.panels.map((panel) => box("zone", from, to, panel)),
       stroke(path.last === 0 ? "band lone" : "band", band(x, lossY, ...this.ribbon)),
-      Number.isFinite(ceiling) ? stroke("guide", `M${x.left} ${lossY.at(ceiling)}H${x.right}`) : "",
+      errors ? stroke("guide", `M${x.left} ${lossY.at(ceiling)}H${x.right}`) : "",
       stroke("guide", this.upright(oneStandardError) + this.upright(minimum)),
-      stroke("curve", outline(x, lossY, losses)),
-      caption(tightLeft ? "halo" : "halo end", from + (tightLeft ? 5 : -5), top, "1 SE"),
+      stroke("curve", outline(x, lossY, scores)),
+      errors
+        ? caption(tightLeft ? "halo" : "halo end", from + (tightLeft ? 5 : -5), top, "1 SE")
+        : "",
       caption(
         tightRight ? "halo end" : "halo",
         to + (tightRight ? -5 : 5),
         top + 13 * crowded,
-        "min",
+        best.slice(0, 3),
       ),
     ];
   }
@@ -174,9 +172,18 @@ export class Chart {
     );
   }
 
-  #verticalAxis(y, title) {
+  /** The panels and a little around them: where a press picks a model. */
+  #pickable() {
+    const { x, y, bottom } = this;
+    const span = { top: y.top - REACH, bottom: bottom + REACH };
+    return box("pickable", x.left - REACH, x.right + REACH, span);
+  }
+
+  /** An axis with the first of the titles that fits. One cut short could name the wrong class. */
+  #verticalAxis(y, titles) {
     const { left, right } = this.x;
-    const name = caption("axis-title", 0, 0, shorten(title, y.bottom - y.top + 36));
+    const title = titles.find((text) => textWidth(text) <= y.bottom - y.top + 36) ?? "";
+    const name = caption("axis-title", 0, 0, title);
     name.setAttribute("transform", `translate(8 ${(y.top + y.bottom) / 2}) rotate(-90)`);
     return [
       name,
@@ -201,21 +208,21 @@ export class Chart {
     const label = (tick) => tickLabel(x.ticks.length > 2 ? tick : Number(tick.toPrecision(4)));
     const ticks = x.ticks.map((tick) => [x.at(tick), label(tick)]);
     return [
-      ...this.#horizontalAxis(bottom, 1, ticks, "penalty α (strong → weak)"),
+      ...this.#horizontalAxis(bottom, 1, ticks, this.study.words.alphaAxis),
       x.breakAt ? stroke("axis", `M${x.breakAt - 4} ${bottom + 4}l4 -8m4 0l-4 8`) : "",
     ];
   }
 
   #sizeAxis() {
     const { x, path } = this;
-    const smooth = path.ratio === 0 && path.freedom;
+    const smooth = path.isRidge && path.freedom;
     const ticks = [];
     x.points.forEach((position, point) => {
       const text = smooth ? rounded(path.freedom[point], 2) : whole(path.nActive[point]);
       const [before, said] = ticks.at(-1) ?? [-Infinity];
       if (position - before >= 50 && text !== said) ticks.push([position, text]);
     });
-    const title = smooth ? "effective degrees of freedom" : "non-zero coefficients";
+    const title = smooth ? this.study.words.freedomAxis : this.study.words.sizeAxis;
     return this.#horizontalAxis(MARGIN.top, -1, ticks, title);
   }
 

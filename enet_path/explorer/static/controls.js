@@ -1,43 +1,10 @@
-// Pointer, keys and buttons. Each only changes the state.
+// Keys, fields and buttons. Each only changes the state.
 
-import { byId, html, say } from "./dom.js";
-import { counted, methodName } from "./format.js";
-import { copy, download } from "./reproduce.js";
-import { nearest } from "./study.js";
+import { byId, copyOnClick, featureUnder, html } from "./dom.js";
+import { download } from "./reproduce.js";
+import { requestAlpha, requestSize } from "./requests.js";
 
 const onClick = (id, action) => byId(id).addEventListener("click", action);
-
-function featureUnder({ target }) {
-  const owner = target.closest("[data-feature]");
-  return owner && Number(owner.dataset.feature);
-}
-
-export function connectChart(state, chart) {
-  const surface = byId("chart");
-  const locate = ({ clientX, clientY }) => {
-    const { left, top } = surface.getBoundingClientRect();
-    return [clientX - left, clientY - top];
-  };
-  const pick = (event) => state.goTo({ point: nearest(chart.x.points, locate(event)[0]) });
-
-  surface.addEventListener("pointerdown", (event) => {
-    if (event.button !== 0 || featureUnder(event) !== null) return;
-    surface.setPointerCapture(event.pointerId);
-    // A finger may be starting to scroll the page, so it picks only once it moves or lifts.
-    if (event.pointerType !== "touch") pick(event);
-  });
-  surface.addEventListener("pointerup", (event) => {
-    if (surface.hasPointerCapture(event.pointerId)) pick(event);
-  });
-  surface.addEventListener("pointermove", (event) => {
-    if (surface.hasPointerCapture(event.pointerId)) return pick(event);
-    const feature = featureUnder(event);
-    state.hoverOver(
-      feature === null ? chart.curveNear(...locate(event)) : { feature, point: state.point },
-    );
-  });
-  surface.addEventListener("pointerleave", () => state.hoverOver(null));
-}
 
 export function connectTable(state, table) {
   byId("rows").addEventListener("pointermove", (event) => {
@@ -49,22 +16,24 @@ export function connectTable(state, table) {
     state.search(target.value);
     byId("scroller").scrollTop = 0;
   });
-  onClick("more", () => table.extend());
+  onClick("rows", ({ target: { dataset } }) => {
+    if (dataset.more) table.extend(dataset.more);
+    if (dataset.point) state.goTo({ point: Number(dataset.point) });
+  });
 }
 
 export function connectKeys(state) {
   const { paths } = state.study;
-  const step = (count) => state.goTo({ point: state.point + count });
   const turn = (count) => state.switchTo(paths[paths.indexOf(state.path) + count] ?? state.path);
   const anywhere = {
-    ArrowLeft: ({ shiftKey }) => step(shiftKey ? -10 : -1),
-    ArrowRight: ({ shiftKey }) => step(shiftKey ? 10 : 1),
+    ArrowLeft: ({ shiftKey }) => state.step(shiftKey ? -10 : -1),
+    ArrowRight: ({ shiftKey }) => state.step(shiftKey ? 10 : 1),
   };
   // Elsewhere these keys scroll.
   const onChart = {
     ...anywhere,
-    Home: () => step(-Infinity),
-    End: () => step(Infinity),
+    Home: () => state.step(-Infinity),
+    End: () => state.step(Infinity),
     ArrowUp: () => turn(-1),
     ArrowDown: () => turn(1),
   };
@@ -77,26 +46,25 @@ export function connectKeys(state) {
   });
 }
 
-function goToSize(state) {
-  if (!byId("size").reportValidity()) return;
-  const { path } = state;
-  const size = byId("size").valueAsNumber;
-  const point = path.pointOfSize(size);
-  if (point < 0) return say(`Every model at this r has more than ${counted(size, "feature")}.`);
-  state.goTo({ point });
-  const found = path.nActive[point];
-  if (found !== size)
-    say(`No solved point has ${counted(size, "feature")}. This one has ${found}.`);
+export function connectFields(state) {
+  for (const [id, request] of [
+    ["typed-alpha", requestAlpha],
+    ["size", requestSize],
+  ]) {
+    const go = () => request(state, byId(id).value);
+    onClick(`go-${id}`, go);
+    byId(id).addEventListener("keydown", ({ key }) => key === "Enter" && go());
+  }
 }
 
-export function connectButtons(state) {
+export function connectChoices(state) {
   const { study } = state;
   const { paths } = study;
   // Each of these buttons is lit while the cursor is where it leads.
   const lights = new Map();
 
   for (const path of paths) {
-    const button = html("button", { title: methodName(path.ratio) }, String(path.ratio));
+    const button = html("button", { title: path.meaning }, path.label);
     button.addEventListener("click", () => state.switchTo(path));
     lights.set(button, () => state.path === path);
     byId("ratios").append(button);
@@ -104,28 +72,35 @@ export function connectButtons(state) {
   const jumps = {
     "overall-1se": () => study.oneStandardError,
     "overall-min": () => study.minimum,
-    "local-1se": () => ({ path: state.path, point: state.path.curve.oneStandardError }),
+    "local-1se": () => ({ path: state.path, point: state.path.suggested }),
     "local-min": () => ({ path: state.path, point: state.path.curve.minimum }),
   };
   for (const [id, place] of study.minimum ? Object.entries(jumps) : []) {
     onClick(id, () => state.goTo(place()));
-    lights.set(byId(id), () => state.isAt(place()));
+    lights.set(byId(id), () => place() && state.isAt(place()));
   }
   byId("ratio-picker").hidden = paths.length === 1;
   byId("overall").hidden = paths.length === 1 || !study.minimum;
   byId("local").hidden = !study.minimum;
+  byId("overall-1se").hidden = byId("local-1se").hidden = !study.oneStandardError;
+  if (study.minimum) {
+    byId("overall-min").textContent = byId("local-min").textContent = paths[0].curve.best;
+  }
   state.watch(["path", "point"], () =>
     lights.forEach((isLit, button) => (button.ariaPressed = isLit())),
   );
+}
 
-  onClick("go", () => goToSize(state));
-  byId("size").addEventListener("keydown", ({ key }) => key === "Enter" && goToSize(state));
-  onClick("pin", () => state.togglePin());
-  state.watch(
-    ["pinned"],
-    () => (byId("pin").textContent = state.pinned ? "Unpin" : "Pin this model"),
-  );
-  onClick("copy-python", () => copy(byId("python")));
-  onClick("copy-command", () => copy(byId("command")));
+export function connectButtons(state) {
+  onClick("stronger", () => state.step(-1));
+  onClick("weaker", () => state.step(1));
+  onClick("pin", () => state.pin(state.pinned ? null : state.model));
+  onClick("back", () => state.goTo(state.pinned));
+  state.watch(["pinned"], () => (byId("pin").textContent = state.pinned ? "Unpin" : "Pin model"));
+  state.watch(["path", "point", "pinned"], () => {
+    byId("back").disabled = !state.pinned || state.isAt(state.pinned);
+  });
+  copyOnClick(byId("copy-python"), byId("python"));
+  copyOnClick(byId("copy-command"), byId("command"));
   onClick("download", () => download(state));
 }

@@ -16,13 +16,29 @@ export function svg(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-let messageTimer;
+/** The feature whose name or row an event happened on, or null. */
+export function featureUnder({ target }) {
+  const owner = target.closest("[data-feature]");
+  return owner && Number(owner.dataset.feature);
+}
 
-/** Show a passing message, which screen readers announce. */
-export function say(message) {
-  byId("message").textContent = message;
-  clearTimeout(messageTimer);
-  messageTimer = setTimeout(() => byId("message").replaceChildren(), 4000);
+export function saveFile(name, type, text) {
+  html("a", { href: URL.createObjectURL(new Blob([text], { type })), download: name }).click();
+}
+
+const CONFIRMATION_TIME = 1500;
+
+/** Make a button copy an element's text, and say for a moment that it did. */
+export function copyOnClick(button, element) {
+  const label = button.textContent;
+  button.ariaLive = "polite";
+  button.addEventListener("click", () => {
+    // navigator.clipboard is refused inside a notebook's frame; copying a selection is not.
+    getSelection().selectAllChildren(element);
+    button.style.minWidth = `${button.offsetWidth}px`;
+    button.textContent = document.execCommand("copy") ? "Copied" : "Now press Ctrl+C";
+    setTimeout(() => (button.textContent = label), CONFIRMATION_TIME);
+  });
 }
 
 const ruler = document.createElement("canvas").getContext("2d");

@@ -1,11 +1,19 @@
 // Read the study, and say which view follows which part of the state.
 
 import { Chart } from "./chart.js";
-import { connectButtons, connectChart, connectKeys, connectTable } from "./controls.js";
+import {
+  connectButtons,
+  connectChoices,
+  connectFields,
+  connectKeys,
+  connectTable,
+} from "./controls.js";
 import { byId } from "./dom.js";
+import { connectChart } from "./gestures.js";
 import { drawOverlay } from "./overlay.js";
-import { drawComparison, drawHeading, drawReadout } from "./readout.js";
+import { drawCaution, drawHeading, drawNote, drawReadout } from "./readout.js";
 import { drawOmission, drawReproduction } from "./reproduce.js";
+import { connectSharing } from "./sharing.js";
 import { State } from "./state.js";
 import { readStudy } from "./study.js";
 import { Table } from "./table.js";
@@ -22,16 +30,21 @@ function start(study) {
     "long-names",
     study.named.some((feature) => study.name(feature).length > 13),
   );
+  page.classList.toggle("framed", window !== top);
   drawHeading(study);
   drawOmission(study);
+  connectSharing(state);
+  connectChoices(state);
+  connectFields(state);
   connectButtons(state);
   connectKeys(state);
   connectChart(state, chart);
   connectTable(state, table);
 
-  state.watch(model, () => drawReadout(state));
+  state.watch(["note"], () => drawNote(state));
+  state.watch(["path"], () => drawCaution(state));
   state.watch(model, () => drawReproduction(state));
-  state.watch([...model, "pinned"], () => drawComparison(state));
+  state.watch([...model, "pinned"], () => drawReadout(state));
   state.watch([...model, "pinned", "matches"], () => table.reset());
   state.watch(["hover"], () => table.markFocus());
   // The chart comes last, because it takes the room that the others leave.

@@ -38,7 +38,7 @@ export function drawOverlay(chart, state) {
     stroke("cursor", chart.upright(point)),
     stroke("handle", `M${left - 6} ${y.top}h12l-6 8z`),
     ...active.map((feature) => dot(study.colour(feature), left, y.at(path.effect(feature, point)))),
-    path.curve ? dot("", left, chart.lossY.at(path.curve.losses[point])) : "",
+    path.curve ? dot("", left, chart.lossY.at(path.curve.scores[point])) : "",
     ...lit,
   );
 }

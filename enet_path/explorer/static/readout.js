@@ -1,72 +1,90 @@
-// The words and numbers around the chart: the heading, the readout and the comparison.
+// The words and numbers around the chart: the heading, the note and the readout.
 
-import { byId, html } from "./dom.js";
-import { counted, methodName, rounded, share, whole } from "./format.js";
+import { byId, copyOnClick, html } from "./dom.js";
+import { counted, grouped, rounded, share, whole } from "./format.js";
 
-const NAMES_COMPARED = 8;
-
-export function drawHeading({ family, target, nSamples, nFeatures, paths }) {
-  const kind = methodName(paths[0].ratio).replace(" ", "-");
-  const method = paths.length > 1 ? "elastic-net paths" : `${kind} path`;
-  const title =
-    method[0].toUpperCase() + method.slice(1) + (target === null ? "" : ` for ${target}`);
-  document.title = byId("title").textContent = title;
-  const facts = [counted(nSamples, "sample"), counted(nFeatures, "feature"), `${family} family`];
-  if (paths[0].curve) facts.push(`${paths[0].curve.nFolds}-fold cross-validation`);
-  byId("summary").textContent = facts.join(" · ");
+export function drawHeading({ words }) {
+  document.title = byId("title").textContent = words.title;
+  byId("summary").textContent = words.facts.join(" · ");
+  byId("modelled").textContent = words.modelled;
 }
 
-function reading(id, label, value, aside = "") {
-  const number = html("dd", {}, html("span", { id }, value), " ", html("small", {}, aside));
-  return html("div", { title: `${label}: ${value} ${aside}` }, html("dt", {}, label), number);
+export function drawNote({ note }) {
+  const offers = (note?.lines ?? []).map((line) => {
+    const [code, button] = [html("code", {}, line), html("button", {}, "Copy")];
+    copyOnClick(button, code);
+    return html("div", { class: "line" }, code, button);
+  });
+  const text = note && note.text + (offers.length ? " To solve for it:" : "");
+  byId("note").replaceChildren(...(note ? [html("p", {}, text), ...offers] : []));
 }
 
-function lossReading({ curve, objectives }, point) {
-  if (!curve) return reading("objective", "Penalised loss", rounded(objectives[point]));
-  const error = `± ${rounded(curve.errors[point], 2)}`;
-  return reading("loss", `Held-out ${curve.metric}`, rounded(curve.losses[point]), error);
+/** The readout's cells for one model, as { id, label, value, aside, isFault }. */
+function readings({ words }, { path, point }) {
+  const { curve, freedom, converged } = path;
+  const loss = curve
+    ? {
+        id: "loss",
+        label: `Held-out ${curve.metric}`,
+        value: grouped(curve.scores[point]),
+        aside: curve.errors ? `± ${grouped(curve.errors[point], 2)}` : "",
+      }
+    : { id: "objective", label: "Penalised training loss", value: grouped(path.objectives[point]) };
+  return [
+    { id: "alpha", label: "Penalty α", value: rounded(path.alphas[point]) },
+    { id: "ratio", label: "Ratio r", value: path.label, aside: path.meaning },
+    {
+      id: "n-active",
+      label: "Non-zero features",
+      value: whole(path.nActive[point]),
+      aside: freedom && Number(path.ratio) < 1 ? `df ${rounded(freedom[point], 3)}` : "",
+    },
+    { id: "fit", label: words.fit, value: share(path.devianceRatios[point]) },
+    loss,
+    {
+      id: "residual",
+      label: "Optimality residual",
+      value: rounded(path.residuals[point], 2),
+      aside: converged[point] ? `≤ ${rounded(path.thresholds[point], 2)}` : "not converged",
+      isFault: !converged[point],
+    },
+  ];
 }
 
-function residualReading({ converged, residuals, thresholds }, point) {
-  const verdict = converged[point] ? `≤ ${rounded(thresholds[point], 2)}` : "not converged";
-  const cell = reading("residual", "Optimality residual", rounded(residuals[point], 2), verdict);
-  cell.classList.toggle("unconverged", !converged[point]);
-  return cell;
-}
-
-export function drawReadout({ study, path, point }) {
-  const [alpha, size] = [rounded(path.alphas[point]), path.nActive[point]];
-  const freedom = path.freedom && path.ratio < 1 ? `df ${rounded(path.freedom[point], 3)}` : "";
-  const fit = study.family === "gaussian" ? "R²" : "Deviance explained";
-  byId("readout").replaceChildren(
-    reading("alpha", "Penalty α", alpha),
-    reading("ratio", "Ratio r", String(path.ratio), path.ratio % 1 ? "" : methodName(path.ratio)),
-    reading("n-active", "Non-zero features", whole(size), freedom),
-    reading("fit", fit, share(path.devianceRatios[point])),
-    lossReading(path, point),
-    residualReading(path, point),
+function valueLine({ id, value, aside = "", isFault }, prefix = "") {
+  return html(
+    "dd",
+    { class: `${prefix}value ${isFault ? "unconverged" : ""}`, title: `${value} ${aside}` },
+    html("span", { id: prefix + id }, value),
+    " ",
+    html("small", {}, aside),
   );
+}
+
+export function drawReadout({ study, model, pinned }) {
+  const other = pinned && readings(study, pinned);
+  if (other) other[0].aside = "pinned";
+  byId("readout").replaceChildren(
+    ...readings(study, model).map((reading, i) =>
+      html(
+        "div",
+        {},
+        html("dt", {}, reading.label),
+        valueLine(reading),
+        other ? valueLine(other[i], "pinned-") : "",
+      ),
+    ),
+  );
+  const { path, point } = model;
+  const size = counted(path.nActive[point], "feature");
   Object.assign(byId("chart"), {
     ariaValueMax: path.last + 1,
     ariaValueNow: point + 1,
-    ariaValueText: `α = ${alpha}, r = ${path.ratio}, ${counted(size, "feature")}`,
+    ariaValueText: `α = ${rounded(path.alphas[point])}, r = ${path.label}, ${size}`,
   });
 }
 
-function changeLine(study, style, verb, features) {
-  const names = Array.from(features.slice(0, NAMES_COMPARED), (feature) => study.name(feature));
-  if (features.length > names.length) names.push("…");
-  const count = html("b", { class: style }, `${verb} ${whole(features.length)}`);
-  return html("p", { id: style, title: names.join(", ") }, count, " ", names.join(", "));
-}
-
-export function drawComparison({ study, pinned, changes }) {
-  if (!pinned) return byId("comparison").replaceChildren();
-  const { path, point } = pinned;
-  const size = counted(path.nActive[point], "feature");
-  byId("comparison").replaceChildren(
-    html("p", {}, `Pinned: α = ${rounded(path.alphas[point])}, r = ${path.ratio}, ${size}`),
-    changeLine(study, "added", "Adds", changes.added),
-    changeLine(study, "dropped", "Drops", changes.dropped),
-  );
+/** What a reader must know before trusting this path's choice. */
+export function drawCaution({ path }) {
+  byId("caution").textContent = path.curve?.caution;
 }

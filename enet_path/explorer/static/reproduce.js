@@ -1,7 +1,7 @@
 // Taking the choice away: lines of code and a CSV file. JavaScript writes a number with the
 // fewest digits that read back exactly, so nothing here is rounded.
 
-import { byId, html, say } from "./dom.js";
+import { byId, saveFile } from "./dom.js";
 import { counted, whole } from "./format.js";
 
 /** Say what the page left out, if anything. */
@@ -10,29 +10,42 @@ export function drawOmission({ paths }) {
   if (cuts.length === 0) return;
   byId("omitted").textContent =
     `To keep the page small, all but the largest ${whole(cuts[0])} coefficients are left out ` +
-    `of ${counted(cuts.length, "model")}, which cannot be downloaded. ` +
-    "The copied line gives any model in full.";
+    `of ${counted(cuts.length, "model")}, which cannot be downloaded. The copied line gives any ` +
+    'model in full; max_megabytes=float("inf") or --max-megabytes inf keeps them all.';
 }
 
-// With its point, cv[1.0] reads as a ratio and not as a position.
-const pythonFloat = (value) => String(value).replace(/^\d+$/, "$&.0");
+/** The Python that calls a method of one path. A saved fit needs its data to solve a new point. */
+function pythonLine({ kind, source }, path, call, solves) {
+  const part = { path: "", sweep: `[${path.ratio}]`, cv: `[${path.ratio}].path` }[kind];
+  if (!source) return `${kind}${part}.${call}`;
+  const fit = `enet_path.load(${source.python})${solves ? ".with_data(X, y)" : ""}`;
+  return `import enet_path; model = ${fit}${part}.${call}`;
+}
+
+/** The Python and, for a saved fit, the command, which choose a model of one path. */
+function linesFor(study, path, { call, flag, solves }) {
+  const python = pythonLine(study, path, call, solves);
+  if (!study.source) return [python];
+  const flags = `${flag} --l1-ratio ${path.ratio}${solves ? " --data FILE" : ""}`;
+  return [python, `enet-path coef ${study.source.shell} ${flags}`];
+}
+
+export function linesForAlpha(study, path, alpha) {
+  const solves = !path.alphas.includes(alpha);
+  return linesFor(study, path, { call: `at(${alpha})`, flag: `--alpha ${alpha}`, solves });
+}
+
+export function linesForSize(study, path, size) {
+  const [call, flag] = [`select(n_features=${size})`, `--n-features ${size}`];
+  return linesFor(study, path, { call, flag, solves: true });
+}
 
 export function drawReproduction({ study, path, point }) {
-  const [alpha, ratio] = [path.alphas[point], path.ratio].map(pythonFloat);
-  const owner = { path: "path", sweep: `sweep[${ratio}]`, cv: `cv[${ratio}].path` }[study.kind];
-  byId("python").textContent = `${owner}.at(${alpha})`;
-  byId("shell").hidden = study.source === null;
-  byId("command").textContent =
-    `enet-path coef ${study.source} --alpha ${alpha} --l1-ratio ${ratio}`;
+  const [python, command] = linesForAlpha(study, path, path.alphas[point]);
+  byId("python").textContent = python;
+  byId("command").textContent = command;
+  byId("shell").hidden = !command;
   byId("download").disabled = !path.isWhole(point);
-}
-
-export function copy(element) {
-  // navigator.clipboard is refused inside a notebook's frame; copying a selection is not.
-  getSelection().selectAllChildren(element);
-  say(
-    document.execCommand("copy") ? "Copied." : "The line is selected: copy it with the keyboard.",
-  );
 }
 
 /** A name as a CSV cell. An apostrophe stops a spreadsheet from running it as a formula. */
@@ -52,9 +65,6 @@ export function download({ study, path, point }) {
       ].join(),
     );
   }
-  const href = URL.createObjectURL(new Blob([lines.join("\n"), "\n"], { type: "text/csv" }));
-  html("a", {
-    href,
-    download: `coefficients_r=${path.ratio}_alpha=${path.alphas[point]}.csv`,
-  }).click();
+  const name = `coefficients_r=${path.ratio}_alpha=${path.alphas[point]}.csv`;
+  saveFile(name, "text/csv", `${lines.join("\n")}\n`);
 }

@@ -1,5 +1,7 @@
 // Geometry: from numbers to pixels, ticks, outlines, and room for labels.
 
+const LOG_RANGE = 8; // losses that span this factor get a log scale
+
 /** About `count` round numbers in [low, high], and at least two. */
 function roundNumbers(low, high, count) {
   const rough = (high - low) / count;
@@ -24,7 +26,7 @@ export function linearScale(series, top, bottom) {
     top,
     bottom,
     at: (value) => bottom + ((value - low) / (high - low)) * (top - bottom),
-    ticks: roundNumbers(low, high, Math.max(3, (bottom - top) / 55)),
+    ticks: roundNumbers(low, high, Math.max(bottom - top < 80 ? 2 : 3, (bottom - top) / 55)),
   };
 }
 
@@ -40,6 +42,24 @@ function logTicks(low, high, count) {
     if (power % stride === 0) ticks.push(...factors.map((factor) => Number(`${factor}e${power}`)));
   }
   return ticks.filter((tick) => low <= tick && tick <= high);
+}
+
+/**
+ * The vertical scale of the held-out scores and their ribbon. It is logarithmic where a linear one
+ * would squash the least loss and its standard error against the floor.
+ */
+export function scoreScale({ scores, minimum }, ribbon, top, bottom) {
+  const finite = scores.filter(Number.isFinite);
+  const [best, worst] = [scores[minimum], Math.max(...finite)];
+  if (!(best > 0 && worst > LOG_RANGE * best)) return linearScale([scores, ...ribbon], top, bottom);
+  const low = Math.max(ribbon[0][minimum], best / 2);
+  const logs = linearScale([[low], scores, ribbon[1]].map((values) => values.map(Math.log)), top, bottom);
+  return {
+    top,
+    bottom,
+    at: (value) => Math.min(logs.at(Math.log(Math.max(value, low / 2))), bottom),
+    ticks: logTicks(low, worst, (bottom - top) / 22),
+  };
 }
 
 /** The log scale of alpha, strong to weak. Zero has no place on it, so it stands past a break. */

@@ -5,9 +5,10 @@ import { nearest } from "./study.js";
 export class State {
   path;
   point;
-  /** A model to compare with, as { path, point }, and what the current one adds and drops. */
+  /** A model to compare with, as { path, point }. */
   pinned = null;
-  changes = null;
+  /** What the last request needs said, as { text, lines } of code. Any move ends it. */
+  note = null;
   /** The features that the search found, or null without a search. */
   matches = null;
   /** What the pointer is over: { feature }, and the `point` too if that is in the chart. */
@@ -19,11 +20,8 @@ export class State {
 
   constructor(study) {
     this.study = study;
-    const path = study.paths[0];
-    // Without a loss curve to go by, open on a model that has most of the path's fit.
-    const fits = path.devianceRatios;
-    const point = nearest(fits, 0.2 * fits[0] + 0.8 * fits[path.last]);
-    this.goTo(study.oneStandardError ?? { path, point });
+    const [path] = study.paths;
+    this.goTo(study.oneStandardError ?? study.minimum ?? { path, point: path.suggested });
   }
 
   /** Call `redraw` now, and whenever one of the named fields changes. */
@@ -35,12 +33,6 @@ export class State {
   #set(update) {
     const changed = Object.keys(update).filter((field) => update[field] !== this[field]);
     Object.assign(this, update);
-    if (changed.some((field) => ["path", "point", "pinned"].includes(field))) {
-      this.changes = this.pinned && {
-        added: this.study.onlyIn(this, this.pinned),
-        dropped: this.study.onlyIn(this.pinned, this),
-      };
-    }
     for (const { fields, redraw } of this.#watchers) {
       if (fields.some((field) => changed.includes(field))) redraw();
     }
@@ -52,7 +44,11 @@ export class State {
 
   #move(path, point) {
     const matches = path === this.path ? this.matches : this.#find(path);
-    this.#set({ path, point, matches, hover: null });
+    this.#set({ path, point, matches, hover: null, note: null });
+  }
+
+  get model() {
+    return { path: this.path, point: this.point };
   }
 
   /** The feature to pick out in the chart and the table, if any. */
@@ -70,6 +66,10 @@ export class State {
     this.#move(path, point);
   }
 
+  step(count) {
+    this.goTo({ point: this.point + count });
+  }
+
   /** Change r and keep the fit last chosen, so that a tour of the ratios does not drift. */
   switchTo(path) {
     const { path: origin, point } = this.#fit;
@@ -77,8 +77,12 @@ export class State {
     this.#move(path, path === origin ? point : same);
   }
 
-  togglePin() {
-    this.#set({ pinned: this.pinned ? null : { path: this.path, point: this.point } });
+  pin(model) {
+    this.#set({ pinned: model });
+  }
+
+  tell(note) {
+    this.#set({ note });
   }
 
   search(query) {

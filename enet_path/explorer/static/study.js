@@ -31,12 +31,24 @@ export function nearest(values, target) {
   return values.reduce((best, _, i) => (distance(i) < distance(best) ? i : best), 0);
 }
 
+/** Part features, in their order, into those `inside` a set of others and those `outside`. */
+function split(features, others, nFeatures) {
+  const isOther = new Uint8Array(nFeatures);
+  for (let i = 0; i < others.length; i++) isOther[others[i]] = 1;
+  const [inside, outside] = [[], []];
+  for (let i = 0; i < features.length; i++) {
+    (isOther[features[i]] ? inside : outside).push(features[i]);
+  }
+  return { inside, outside };
+}
+
 class Path {
   #listed = [];
 
+  /** `raw` holds a path's own numbers, and those of one of its outputs. */
   constructor(raw, curve, sds) {
-    const { ratio, converged, nActive, nListed, drawn, held, spells } = raw;
-    Object.assign(this, { ratio, converged, nActive, nListed, drawn, sds });
+    const { held, spells } = raw;
+    Object.assign(this, raw, { sds, isRidge: Number(raw.ratio) === 0 });
     const series = [
       "alphas",
       "intercepts",
@@ -50,9 +62,16 @@ class Path {
     this.envelope = raw.envelope.map(floats);
     this.held = { ...held, features: fromGaps(held.features), coefs: floats(held.coefs) };
     this.spells = { ...spells, features: fromGaps(spells.features) };
-    this.curve = curve && { ...curve, losses: floats(curve.losses), errors: floats(curve.errors) };
+    this.curve = curve && { ...curve, scores: floats(curve.scores), errors: curve.errors && floats(curve.errors) };
     this.last = this.alphas.length - 1;
     this.nEntering = new Set(this.spells.features).size;
+  }
+
+  /** Where to open. Without a loss curve to go by, on a model with most of the path's fit. */
+  get suggested() {
+    if (this.curve) return this.curve.oneStandardError ?? this.curve.minimum;
+    const fits = this.devianceRatios;
+    return nearest(fits, 0.2 * fits[0] + 0.8 * fits[this.last]);
   }
 
   /** The runs of points, [start, stop), over which a feature is in the model. */
@@ -111,8 +130,23 @@ class Path {
     return this.#listed[point];
   }
 
+  /** The whole model: the listed features, and then any others in column order. */
+  ranked(point) {
+    const listed = this.listed(point);
+    if (this.isWhole(point)) return listed;
+    const all = new Int32Array(this.nActive[point]);
+    all.set(listed);
+    all.set(split(this.activeSet(point), listed, this.sds.length).outside, listed.length);
+    return all;
+  }
+
   isWhole(point) {
     return this.nListed[point] === this.nActive[point];
+  }
+
+  /** The point nearest to `alpha` on the chart's log scale. */
+  pointOfAlpha(alpha) {
+    return alpha === 0 ? this.last : nearest(this.alphas.map(Math.log), Math.log(alpha));
   }
 
   /**
@@ -130,12 +164,16 @@ class Path {
 class Study {
   #searchable;
 
-  constructor(raw) {
+  /** The study as it is seen from one of its outputs. */
+  constructor(raw, output = 0) {
     Object.assign(this, raw);
     const sds = new Float64Array(raw.nFeatures);
     const values = floats(raw.sds.values);
     fromGaps(raw.sds.features).forEach((feature, i) => (sds[feature] = values[i]));
-    this.paths = raw.paths.map((path, i) => new Path(path, raw.curves[i], sds));
+    this.words = { ...raw.words, ...raw.outputs[output] };
+    this.paths = raw.paths.map(
+      (path, i) => new Path({ ...path, ...path.outputs[output] }, raw.curves[i], sds),
+    );
     this.unpenalised = new Set(fromGaps(raw.unpenalised));
     this.excluded = new Set(fromGaps(raw.excluded));
     const place = (pair) => pair && { path: this.paths[pair[0]], point: pair[1] };
@@ -166,11 +204,11 @@ class Study {
     return matches.sort((a, b) => a.rank - b.rank).map(({ feature }) => feature);
   }
 
-  /** The features that one model has and another lacks, in column order. */
-  onlyIn(model, other) {
-    const shared = new Uint8Array(this.nFeatures);
-    for (const feature of other.path.activeSet(other.point)) shared[feature] = 1;
-    return model.path.activeSet(model.point).filter((feature) => !shared[feature]);
+  /** The features that a model has `added` to another, `dropped` and `kept`, largest first. */
+  difference(model, other) {
+    const [now, before] = [model, other].map(({ path, point }) => path.ranked(point));
+    const { inside: kept, outside: added } = split(now, before, this.nFeatures);
+    return { added, kept, dropped: split(before, now, this.nFeatures).outside };
   }
 }
 

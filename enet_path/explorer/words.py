@@ -1,0 +1,77 @@
+"""What the page says about a study. The terms are those of the figures."""
+
+from typing import Any
+
+import numpy as np
+
+from enet_path import ratios, wording
+from enet_path.effects import ends_at_minimum
+from enet_path.records import Curve, Description, PathRecord, Study
+
+_TITLES = {"path": "Regularization path", "sweep": "Regularization paths", "cv": "Cross-validation"}
+
+
+def study_words(study: Study) -> dict[str, Any]:
+    """Return the heading, and the names of what is the same for every output."""
+    about = study.description
+    facts = [
+        about.family,
+        wording.counted(about.n_samples, "row", "rows"),
+        wording.counted(about.n_features, "feature", "features"),
+    ]
+    if study.curves:
+        facts.append(wording.counted(len(study.curves[0].fold_losses), "fold", "folds"))
+    return {
+        "title": _TITLES[study.kind] + (f" for {about.target}" if about.target else ""),
+        "facts": facts,
+        "modelled": _modelled_class(about),
+        "fit": f"Training {about.distribution.fit_name}",
+        "ratio": (about.distribution.ratio_name or "").capitalize(),
+        "alphaAxis": wording.ALPHA_AXIS,
+        "sizeAxis": wording.N_ACTIVE,
+        "freedomAxis": wording.FREEDOM,
+    }
+
+
+def output_words(about: Description) -> dict[str, Any]:
+    """Say what one output's coefficients measure: in the table, and on an axis as room allows."""
+    change = f"change in {about.predictor_name}"
+    return {
+        "quantity": f"Each coefficient is a {change}.",
+        "axis": [f"{change} {wording.per_unit('sd')}", f"{change} per SD", "coefficient per SD"],
+    }
+
+
+def ratio_words(study: Study, path: PathRecord) -> dict[str, str]:
+    """Return a mixing ratio as it is read, and what it amounts to."""
+    return {
+        "label": ratios.spell(path.l1_ratio),
+        "meaning": ratios.meaning(path.l1_ratio, study.response_scale),
+    }
+
+
+def caution(path: PathRecord, curve: Curve) -> str:
+    """Say what a reader must know before trusting a curve's choice."""
+    score, remarks = wording.Score.of(curve.metric), []
+    if ends_at_minimum(path, curve):
+        remarks.append(f"A weaker penalty may do better: {score.at_grid_end}.")
+    if not has_errors(curve):
+        remarks.append("This validation gives no standard error.")
+    return " ".join(remarks)
+
+
+def has_errors(curve: Curve) -> bool:
+    """Say whether there is a standard error, which one split cannot give."""
+    return bool(np.isfinite(curve.ceiling))
+
+
+def feature_tags(about: Description) -> dict[int, list[str]]:
+    """Return what to say beside the few features' names that need it."""
+    return {int(j): ["unpenalised"] for j in np.flatnonzero(about.penalty_factor == 0)}
+
+
+def _modelled_class(about: Description) -> str:
+    if len(about.class_names) != 2:
+        return ""
+    other, modelled = about.class_names
+    return f"Models the probability of “{modelled}” against “{other}”"
