@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from enet_path.effects import choices, largest, named_features, peaks, rows
+from enet_path.effects import largest, named_features, peaks, rows
 from enet_path.explorer.choice import Choice
 from enet_path.records import Floats, Indices, PathRecord, Study
 
@@ -82,8 +82,7 @@ def _kept_whole(study: Study, choice: Choice | None, room: float) -> list[tuple[
     """Return the (path, point) pairs that the user or cross-validation picks, as room allows."""
     picks = choice.solved_points(study) if choice else []
     if study.curves:
-        path, (chosen, *_) = choices(study)
-        picks += [(path, chosen), study.minimum]
+        picks += [study.one_standard_error, study.minimum]
     picks = list(dict.fromkeys(picks))
     totals = np.cumsum([study.paths[i].n_active[point] for i, point in picks])
     return picks[: np.count_nonzero(totals <= room)]

@@ -24,7 +24,7 @@ def payload(
     for excerpt in abridgement.excerpts:
         held[excerpt.coefs.indices] = True
     parts = zip(study.paths, ratio_codes(study), abridgement.excerpts, strict=True)
-    has_errors = bool(study.curves) and words.has_errors(study.curves[study.minimum[0]])
+    has_errors = bool(study.curves) and study.curves[0].has_standard_error
     return {
         "kind": study.kind,
         "words": words.study_words(study),
@@ -82,7 +82,7 @@ def _output(intercepts: Floats, coefs: sparse.csr_array, excerpt: Excerpt) -> di
 
 
 def _curve(path: PathRecord, curve: Curve) -> dict[str, Any]:
-    score, has_errors = Score.of(curve.metric), words.has_errors(curve)
+    score, has_errors = Score.of(curve.metric), curve.has_standard_error
     return {
         "metric": score.name,
         "best": score.best,

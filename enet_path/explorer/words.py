@@ -8,7 +8,7 @@ from enet_path import ratios, wording
 from enet_path.effects import ends_at_minimum
 from enet_path.records import Curve, Description, PathRecord, Study
 
-_TITLES = {"path": "Regularization path", "sweep": "Regularization paths", "cv": "Cross-validation"}
+_TITLES = {"path": "Regularization path", "sweep": "Regularization paths"}
 
 
 def study_words(study: Study) -> dict[str, Any]:
@@ -19,10 +19,9 @@ def study_words(study: Study) -> dict[str, Any]:
         wording.counted(about.n_samples, "row", "rows"),
         wording.counted(about.n_features, "feature", "features"),
     ]
-    if study.curves:
-        facts.append(wording.counted(len(study.curves[0].fold_losses), "fold", "folds"))
+    title = study.curves[0].scheme if study.curves else _TITLES[study.kind]
     return {
-        "title": _TITLES[study.kind] + (f" for {about.target}" if about.target else ""),
+        "title": title + (f" for {about.target}" if about.target else ""),
         "facts": facts,
         "modelled": _modelled_class(about),
         "fit": f"Training {about.distribution.fit_name}",
@@ -55,14 +54,9 @@ def caution(path: PathRecord, curve: Curve) -> str:
     score, remarks = wording.Score.of(curve.metric), []
     if ends_at_minimum(path, curve):
         remarks.append(f"A weaker penalty may do better: {score.at_grid_end}.")
-    if not has_errors(curve):
-        remarks.append("This validation gives no standard error.")
+    if not curve.has_standard_error:
+        remarks.append("One validation split gives no standard error.")
     return " ".join(remarks)
-
-
-def has_errors(curve: Curve) -> bool:
-    """Say whether there is a standard error, which one split cannot give."""
-    return bool(np.isfinite(curve.ceiling))
 
 
 def feature_tags(about: Description) -> dict[int, list[str]]:

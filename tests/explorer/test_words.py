@@ -1,16 +1,11 @@
 """What the page says about classes, ratios and the held-out loss."""
 
-from dataclasses import replace
-from functools import partial
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
 from enet_path import cross_validate, fit_sweep
 from enet_path.datasets import load_diabetes
 from enet_path.effects import named_features
-from enet_path.explorer import explore
 from enet_path.palette import PALETTE
 
 X, y, _ = load_diabetes()
@@ -55,10 +50,10 @@ def test_a_least_loss_at_the_grids_end_is_pointed_out(visit, last, warns):
     assert ("last point" in visit(cv).text("#caution")) == warns
 
 
-def test_a_validation_without_a_standard_error_offers_only_the_minimum(visit, cv):
-    curves = [replace(c, standard_error=c.standard_error * np.nan) for c in cv.study.curves]
-    study = replace(cv.study, curves=tuple(curves))
-    visitor = visit(SimpleNamespace(explore=partial(explore, study)))
+def test_a_validation_without_a_standard_error_offers_only_the_minimum(visit):
+    split = np.arange(300), np.arange(300, 442)
+    cv = cross_validate(X, y, l1_ratio=[1, 0], folds=[split], n_alphas=20)
+    visitor = visit(cv)
     assert visitor.alpha == cv.select("min").alpha
     assert "no standard error" in visitor.text("#caution")
     shown = visitor.page.inner_text("main") + visitor.page.inner_html("#chart")
