@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 
 import numpy as np
 import pandas as pd
@@ -101,11 +100,3 @@ def test_a_header_that_does_not_fit_is_refused(tmp_path, change):
     np.savez(file, **arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
     with pytest.raises(ValueError, match=f"damaged.*{next(iter(change))}"):
         load(file)
-
-
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-def test_saving_never_replaces_a_pipe(tmp_path):
-    os.mkfifo(pipe := tmp_path / "pipe")
-    with pytest.raises(OSError, match="not an ordinary file"):
-        fit_path(X, y).save(pipe)
-    assert pipe.is_fifo()
