@@ -97,10 +97,53 @@ def command():
             yield f"`enet-path {line}`", f"{seconds(run):.2f}"
 
 
+READER = """
+import sys, time
+from enet_path.cli import data
+from enet_path.cli.arguments import build_parser
+from enet_path.inputs.tables import read_cells
+
+arguments = build_parser().parse_args(["fit", sys.argv[1], "-t", "y", "-o", "fit.npz"])
+start = time.perf_counter()
+read_cells(data.read_for_fit(arguments).X)
+print(time.perf_counter() - start)
+"""
+# A child inherits its parent's high-water mark, so a small process stands between.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, *sys.argv[1:]], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
+"""
+
+
+def measured(folder, *arguments):
+    """Run Python, and return the words that it prints, followed by its peak memory in bytes."""
+    call = [sys.executable, "-c", PEAK, *arguments]
+    return subprocess.run(call, cwd=folder, check=True, capture_output=True).stdout.split()
+
+
+def reading():
+    yield "CSV", "Size (MB)", "Reading (s)", "Its peak (MB)", "Peak of `enet-path fit` (MB)"
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "data.csv")
+        for n, p, text in ((190_000, 100, False), (190_000, 100, True), (380, 50_000, False)):
+            X = rng.normal(size=(n, p)).round(4)
+            table = pl.DataFrame(X).with_columns(y=X[:, :5].sum(axis=1) + rng.normal(size=n))
+            if text:
+                table = table.with_columns(town=rng.choice(["Łódź", "Paris, TX", "Oslo"], n))
+            table.write_csv(file)
+            seconds, peak = map(float, measured(folder, "-c", READER, file))
+            whole = measured(folder, "-m", "enet_path", "fit", file, "-t", "y", "-o", "fit.npz")
+            sizes = (f"{size / 1e6:.0f}" for size in (file.stat().st_size, peak, float(whole[-1])))
+            title = f"{n:,} × {p:,}" + ", and a column of quoted text" * text
+            yield title, next(sizes), f"{seconds:.1f}", *sizes
+
+
 def main():
     warnings.filterwarnings("ignore", module="sklearn")
     estimators.LassoCV().fit(*problems.normal(50, 80))  # Load the compiled kernels.
-    for section in (single, validated, tables, command):
+    for section in (single, validated, tables, command, reading):
         if section.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             for k, row in enumerate(section()):
                 print(

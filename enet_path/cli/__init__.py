@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Sequence
 
 from enet_path.cli.arguments import build_parser
+from enet_path.cli.wording import in_flags
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,5 +42,5 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _report(level: str, message: object) -> None:
     """Print one line, without any control characters that came from a file."""
-    text = "".join(c if c.isprintable() else " " for c in str(message))
+    text = "".join(c if c.isprintable() else " " for c in in_flags(str(message)))
     print(f"enet-path: {level}: {text}", file=sys.stderr)

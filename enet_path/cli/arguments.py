@@ -2,12 +2,13 @@
 
 import argparse
 import codecs
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
 EXAMPLES = """examples:
   enet-path demo
-  enet-path fit data.csv --target y --l1-ratio 1,0.5,0 --cv 10 -o fit.npz
+  enet-path fit data.csv --target y --l1-ratio all --cv 10 -o fit.npz
   enet-path plot fit.npz -o path.pdf
   enet-path explore fit.npz -o pick.html
   enet-path coef fit.npz --select 1se
@@ -43,6 +44,7 @@ def build_parser() -> Parser:
         ("fit", _fit, "fit a path to a file, save it and print a summary"),
         ("plot", _plot, "draw a saved fit"),
         ("explore", _explore, "write a web page for choosing a model"),
+        ("select", _select, "print one model, and save it alone"),
         ("coef", _coef, "print one model's coefficients as CSV"),
         ("predict", _predict, "print one model's predictions as CSV"),
     ):
@@ -58,9 +60,20 @@ def numbers(text: str) -> list[float]:
     return [float(part) for part in text.split(",")]
 
 
+def ratio(text: str) -> float | str:
+    """Parse one mixing ratio."""
+    return text if text == "balanced" else float(text)
+
+
+def ratios(text: str) -> list[float | str]:
+    """Parse mixing ratios separated by commas."""
+    return [part if part == "all" else ratio(part) for part in map(str.strip, text.split(","))]
+
+
 def encoding(name: str) -> str:
     """Check the name of a text encoding."""
     try:
+        "".encode(name)  # Some codecs are not for text.
         return codecs.lookup(name).name.removesuffix("-sig")
     except LookupError:
         raise ValueError(name) from None
@@ -80,18 +93,23 @@ def _fit(parser: Parser) -> None:
         "Every column with no other role is a feature. NAMES are separated by commas. With a "
         "matrix, a COLUMN is a file of one value a row, FILE:NAME, or an array in the same .npz.",
     ).add_argument
-    add("-t", "--target", required=True, metavar="COLUMN", help="the response")
+    response = "the response, or FAILURES,SUCCESSES for counts of trials"
+    add("-t", "--target", required=True, metavar="COLUMN", help=response)
     add("--weights", metavar="COLUMN", help="a weight for each row")
     add("--offset", metavar="COLUMN", help="added to the linear predictor, such as log exposure")
     add("--drop", **NAMES, help="columns to leave out")
     add("--categorical", **NAMES, help="columns whose values are labels, whatever they look like")
     add("--drop-missing", action="store_true", help="leave out rows that have missing values")
+    add("--impute", action="store_true", help="fill gaps with the mean, or make them a level")
     add("--feature-names", metavar="FILE", help="the names of a matrix's columns, one a line")
 
     add = parser.add_argument_group("model").add_argument
     families = ("gaussian", "binomial", "poisson")
-    add("--family", choices=families, help="for a measurement (default), two classes, or counts")
-    add("--l1-ratio", type=numbers, metavar="R[,R...]", help="1 is lasso, 0 ridge (default: 0.5)")
+    kinds = "for a measurement (default), two classes, or counts"
+    add("--family", choices=families, default="gaussian", help=kinds)
+    add("--positive", metavar="CLASS", help="the class to model (default: the last in order)")
+    mixing = "1 is lasso, 0 ridge, balanced (default) half-way for this y, and all is six of them"
+    add("--l1-ratio", type=ratios, default=["balanced"], metavar="R[,R...]", help=mixing)
     add("--unpenalized", **NAMES, help="features that are always in the model")
     add("--penalty-factor", **SETTING, help="scale a feature's penalty")
     add("--lower", **SETTING, help="a lower bound on one coefficient or all, such as 0")
@@ -109,6 +127,7 @@ def _fit(parser: Parser) -> None:
     add("--max-iter", type=int, metavar="N", help="most iterations at each point")
     bar = "show a progress bar (default: in a terminal, if the fit is long)"
     add("--progress", action=argparse.BooleanOptionalAction, help=bar)
+    _jobs(add)
 
     add = parser.add_argument_group("cross-validation", "Any of these turns it on.").add_argument
     add("--cv", type=int, metavar="K", help="number of folds (default: 10)")
@@ -117,7 +136,7 @@ def _fit(parser: Parser) -> None:
     metrics = ("mse", "mae", "deviance", "auc", "error")
     add("--metric", choices=metrics, help="held-out loss (default: mse if Gaussian, else deviance)")
     add("--seed", type=int, metavar="N", help="for shuffling rows into folds (default: 0)")
-    add("--jobs", dest="n_jobs", type=int, metavar="N", help="threads to use")
+    add("--repeats", type=int, metavar="N", help="shuffles to average over (default: 1)")
     _conventions(parser)
 
 
@@ -129,7 +148,7 @@ def _plot(parser: Parser) -> None:
     add("--kind", choices=kinds, help="default: path, or panels for several ratios without --cv")
     add("--x", choices=("alpha", "l1_norm", "deviance", "df"), help="the horizontal axis")
     add("--units", choices=("sd", "original"), help="per standard deviation (default) or per unit")
-    add("--l1-ratio", type=float, metavar="R", help="draw this ratio only")
+    add("--l1-ratio", type=ratio, metavar="R", help="draw this ratio only")
     add("--alpha", type=float, metavar="A", help="mark this penalty, and rank the features there")
     add("--highlight", **NAMES, help="the features to name, separated by commas")
     add("--n-labels", type=int, metavar="K", help="how many features to name otherwise")
@@ -140,13 +159,23 @@ def _plot(parser: Parser) -> None:
 def _explore(parser: Parser) -> None:
     _saved_fit(parser)
     _output(parser, "FILE", "the page, such as pick.html; it needs no network", required=True)
+    size = "leave out small coefficients to stay under this size (default: 5; inf keeps all)"
+    parser.add_argument("--max-megabytes", type=float, metavar="M", help=size)
+    _choice(parser, "the model to open on", solves=False)
+
+
+def _select(parser: Parser) -> None:
+    _saved_fit(parser)
+    _output(parser, "FILE", "save the model here, for coef, predict and plot")
+    _training_offset(parser)
+    _choice(parser)
 
 
 def _coef(parser: Parser) -> None:
     _saved_fit(parser)
     _output(parser, "FILE", "write here instead of to standard output")
     parser.add_argument("--all", action="store_true", help="list zero coefficients too")
-    parser.add_argument("--offset", metavar="COLUMN", help="the offset in --data, if there was one")
+    _training_offset(parser)
     _choice(parser)
 
 
@@ -160,6 +189,8 @@ def _predict(parser: Parser) -> None:
     add("--offset", metavar="COLUMN", help="the offset, if the fit had one")
     add("--keep", **NAMES, help="columns to copy beside the predictions, such as an identifier")
     add("--drop-missing", action="store_true", help="leave incomplete rows without a prediction")
+    levels = "for a level that the fit never saw: no effect, with a warning (default) or not"
+    add("--unseen", choices=("warn", "error", "ignore"), default="warn", help=levels)
     _choice(parser)
 
 
@@ -167,19 +198,30 @@ def _saved_fit(parser: Parser) -> None:
     parser.add_argument("fit", type=Path, metavar="FIT", help="a file written by `enet-path fit`")
 
 
+def _training_offset(parser: Parser) -> None:
+    parser.add_argument("--offset", metavar="COLUMN", help="the offset in --data, if there was one")
+
+
+def _jobs(add: Callable[..., object]) -> None:
+    threads = "most threads to use; -1 is every core (default: the environment's limit)"
+    add("--jobs", dest="n_jobs", type=int, metavar="N", help=threads)
+
+
 def _output(parser: Parser, metavar: str, text: str, **settings: Any) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar=metavar, help=text, **settings)
 
 
-def _choice(parser: Parser) -> None:
-    group = parser.add_argument_group("which model", "After cross-validation the default is 1se.")
+def _choice(parser: Parser, title: str = "which model", solves: bool = True) -> None:
+    group = parser.add_argument_group(title, "After cross-validation the default is 1se.")
     add = group.add_mutually_exclusive_group().add_argument
     rules = "within one standard error of the least held-out loss, at it, or by a criterion"
     add("--select", choices=("1se", "min", "aic", "bic", "ebic"), help=rules)
     add("--alpha", type=float, metavar="A", help="at this penalty strength")
     add("--n-features", type=int, metavar="K", help="with K features")
     add("--l1-norm", type=float, metavar="T", help="with this L1 norm")
-    group.add_argument("--l1-ratio", type=float, metavar="R", help="on this ratio's path")
+    group.add_argument("--l1-ratio", type=ratio, metavar="R", help="on this ratio's path")
+    if not solves:
+        return
 
     add = parser.add_argument_group(
         "training data", "A saved fit has no rows. A model between its points needs them again."
@@ -187,6 +229,7 @@ def _choice(parser: Parser) -> None:
     add("--data", type=Path, metavar="FILE", help="the file that was fitted")
     add("-t", "--target", metavar="COLUMN", help="its response, if it is a matrix")
     add("--weights", metavar="COLUMN", help="its weights, if there were any")
+    _jobs(add)
     _conventions(parser)
 
 
@@ -197,3 +240,8 @@ def _conventions(parser: Parser) -> None:
     words = "what marks a missing value besides an empty cell (default: NA, NaN, NULL and the like)"
     add("--missing", type=lambda text: text.split(","), metavar="WORDS", help=words)
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Return the values of those of the named flags that were given."""
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}

@@ -1,186 +1,217 @@
 """From files and flags to the X, y and other vectors of a fit or a prediction."""
 
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from enet_path.cli.files import Conventions, Table, find_names, is_matrix, read_matrix, read_vector
-from enet_path.cli.sheets import Columns
-from enet_path.inputs.columns import listing, missing_values_error
+from enet_path.cli.names import columns_named, find_names
+from enet_path.cli.readers import Columns, Conventions, Table, is_matrix, read_matrix, read_vector
+from enet_path.cli.readers.cells import MISSING
+from enet_path.inputs.columns import NUMBER, listing, missing_values_error
 from enet_path.inputs.tables import as_vector
-from enet_path.records import Description, label
+from enet_path.records import Description
 
-# These flags each name a vector with one value a row.
+# These flags each name a vector with one value a row. The target can name several.
 ROLES = ("target", "weights", "offset", "groups", "folds")
+LABEL_ROLES = ("groups", "folds")
 
 
 class Data(NamedTuple):
-    """X with its vectors by role, and which of the file's rows they hold."""
+    """What was read from a file.
+
+    Attributes
+    ----------
+    X : table or matrix
+    vectors : dict
+        For each role, an array or a table of the columns that have it.
+    names : sequence of str or None
+        The names of X's columns.
+    complete : ndarray
+        Marks the rows of the file that X holds.
+    copied : dict
+        The text of columns to copy to the output, for every row of the file.
+    """
 
     X: Any
     vectors: dict[str, Any]
     names: Sequence[str] | None
     complete: np.ndarray
+    copied: dict[str, list[str]] | None = None
 
 
 def read_for_fit(arguments: Namespace) -> Data:
     """Read a file in which every column without another role is a feature."""
-    sources = _sources(arguments)
+    sources = sources_given(arguments)
     if is_matrix(arguments.data):
-        for flag in ("drop", "categorical", "drop_missing"):
-            if getattr(arguments, flag):
-                raise ValueError(f"--{flag.replace('_', '-')} works on tables, not on a matrix")
+        _refuse_table_flags(arguments, "drop", "categorical", "drop_missing")
         return _read_matrix(arguments.data, sources, arguments)
     if arguments.feature_names:
         raise ValueError("--feature-names is for a matrix; a table has its names in the header")
-    table = Table(arguments.data, [arguments.target], _conventions(arguments))
+    expected = [arguments.target, *arguments.target.split(",")]
+    table = Table(arguments.data, expected, _conventions(arguments))
     roles = _find_roles(sources, table)
-    dropped = {*roles.values(), *columns_named(arguments.drop, table.names)}
+    declared = columns_named(arguments.categorical, table.names)
+    dropped = {*columns_named(arguments.drop, table.names), *table.index.difference(declared)}
+    dropped.update(*roles.values())
     names = [name for name in table.names if name not in dropped]
     if not names:
         raise ValueError(f"{arguments.data} has no columns left to use as features")
-    declared = columns_named(arguments.categorical, names)
-    features, vectors, complete = _take(table, names, declared, roles, arguments.drop_missing)
-    for name in declared:
-        levels = [label(value) for value in features[name].to_list()]
-        features[name] = pl.Series(name, levels, dtype=pl.Categorical)
-    return Data(pl.DataFrame(features), vectors, names, complete)
+    declared = find_names(declared, names, "the table of features")
+    columns = _take(table, names, declared, roles)
+    data = _complete_rows(
+        columns, names, roles, arguments.impute, arguments.drop_missing, table.n_rows
+    )
+    return data._replace(X=_with_categories(data.X, declared))
 
 
 def read_like(
     fit: Description,
+    needed: Sequence[str] | None,
     file: Path,
-    sources: dict[str, str],
+    sources: dict[str, Any],
     arguments: Namespace,
     drop_missing: bool,
-    keep: Sequence[str] = (),
 ) -> Data:
-    """Read the columns that an earlier fit used."""
+    """Read the `needed` columns as an earlier fit did."""
     if is_matrix(file):
+        _refuse_table_flags(arguments, "keep")
         return _read_matrix(file, sources, arguments)
-    if (columns := fit.expected_columns) is None:
+    if (fitted := fit.expected_columns) is None or needed is None:
         raise ValueError(f"the fit has no column names to find in {file}; give it a matrix")
-    wanted = list(columns.names)
-    table = Table(file, wanted, _conventions(arguments))
-    names = find_names(wanted, table.names, str(file))
-    labels = [name for name, column in zip(names, columns, strict=True) if column.levels]
-    features, vectors, complete = _take(
-        table, names, labels, _find_roles(sources, table), drop_missing
-    )
-    X = pl.DataFrame(dict(zip(wanted, features.values(), strict=True)))
-    if copied := columns_named(keep, table.names):
-        vectors["keep"] = table.text(copied)
-    return Data(X, vectors, wanted, complete)
+    table = Table(file, fitted.names, _conventions(arguments))
+    found = dict(zip(needed, find_names(needed, table.names, str(file)), strict=True))
+    names, roles = list(found.values()), _find_roles(sources, table)
+    labels = [found[c.name] for c in fitted.encoded.values() if c.levels and c.name in found]
+    numeric = {column.name for column in fitted if column.kind == "numeric"}
+    columns = _take(table, names, labels, roles, alike=numeric)
+    imputes = fit.fill_values is not None
+    data = _complete_rows(columns, names, roles, imputes, drop_missing, table.n_rows)
+    copied = table.text(columns_named(getattr(arguments, "keep", []), table.names))
+    X = data.X.rename_columns(list(found)) if found else data.X
+    return data._replace(X=X, names=needed, copied=copied)
 
 
-def columns_named(typed: Sequence[str], names: Sequence[str]) -> list[str]:
-    """Find the columns in a flag's values, each a name or names separated by commas."""
-    asked = [
-        part.strip() for text in typed for part in ([text] if text in names else text.split(","))
-    ]
-    return find_names(asked, names, "the data")
-
-
-def penalty_options(arguments: Namespace, names: Sequence[str] | None, p: int) -> dict[str, Any]:
-    """Return the factors and bounds that the flags set, as `fit_path` takes them."""
-    options: dict[str, Any] = {}
-    for option in ("penalty_factor", "lower", "upper"):
-        flag, settings = f"--{option.replace('_', '-')}", getattr(arguments, option)
-        if option == "penalty_factor":
-            settings = [*settings, *(f"{typed}=0" for typed in arguments.unpenalized)]
-        if not settings:
-            continue
-        names = names or [f"x{j}" for j in range(p)]
-        values: dict[str, float] = {}
-        for setting in settings:
-            typed, _, text = setting.rpartition("=")
-            try:
-                value = float(text)
-            except ValueError:
-                raise ValueError(f"{flag} takes NAME=NUMBER, not {setting!r}") from None
-            if not typed:
-                values = dict.fromkeys(names, value) | values
-            elif "=" in typed:  # One level of a column, which only the library knows of.
-                values[typed] = value
-            else:
-                values |= dict.fromkeys(columns_named([typed], names), value)
-        options[option] = values
-    return options
+def sources_given(arguments: Namespace) -> dict[str, Any]:
+    """Return what was typed for each role that has a flag."""
+    typed = {role: getattr(arguments, role, None) for role in ROLES}
+    return {role: source for role, source in typed.items() if source is not None}
 
 
 def require_numbers(vector: Any, flag: str, remedy: str = "") -> None:
     """Raise an error that quotes the text in a column that must be numeric."""
-    if isinstance(vector, pl.Series) and vector.dtype in (pl.String, pl.Categorical, pl.Enum):
-        text = vector.cast(pl.String)
-        is_word = text.str.replace(",", ".").cast(pl.Float64, strict=False).is_null()
-        words = (text.filter(is_word) if is_word.any() else text).unique(maintain_order=True)
-        raise ValueError(
-            f"{flag} needs numbers, but column {vector.name!r} has text: "
-            f"{listing(words, limit=3)}. {remedy}".strip()
-        )
+    for name in vector.column_names if isinstance(vector, pa.Table) else ():
+        kind = getattr(vector[name].type, "value_type", vector[name].type)
+        if kind in (pa.string(), pa.large_string(), pa.string_view()):
+            text = vector[name].cast(pa.string()).drop_null().unique().to_pylist()
+            words = [word for word in text if not NUMBER.fullmatch(word)] or text
+            raise ValueError(
+                f"{flag} needs numbers, but column {name!r} has text: "
+                f"{listing(words, limit=3)}. {remedy}".strip()
+            )
+
+
+def _refuse_table_flags(arguments: Namespace, *flags: str) -> None:
+    for flag in flags:
+        if getattr(arguments, flag, None):
+            raise ValueError(f"--{flag.replace('_', '-')} works on tables, not on a matrix")
 
 
 def _conventions(arguments: Namespace) -> Conventions:
     decimal = {"point": ".", "comma": ","}.get(arguments.decimal)
-    return Conventions(arguments.encoding, decimal, arguments.missing, arguments.sheet)
+    return Conventions(arguments.encoding, decimal, arguments.missing or MISSING, arguments.sheet)
 
 
-def _sources(arguments: Namespace) -> dict[str, str]:
-    return {role: source for role in ROLES if (source := getattr(arguments, role)) is not None}
-
-
-def _find_roles(sources: dict[str, str], table: Table) -> dict[str, str]:
-    names = find_names(list(sources.values()), table.names, str(table.file))
-    return dict(zip(sources, names, strict=True))
+def _find_roles(sources: dict[str, Any], table: Table) -> dict[str, list[str]]:
+    """Find each role's columns, given as typed or as a list of names."""
+    return {
+        role: columns_named([typed] if isinstance(typed, str) else typed, table.names, table.file)
+        for role, typed in sources.items()
+    }
 
 
 def _take(
-    table: Table, names: list[str], labels: list[str], roles: dict[str, str], drop_missing: bool
-) -> tuple[Columns, dict[str, Any], np.ndarray]:
-    """Return the features, the vectors and the mask of complete rows."""
-    labels = labels + [roles[role] for role in ("groups", "folds") if role in roles]
-    columns = table.take(list(dict.fromkeys([*names, *roles.values()])), labels)
-    incomplete = np.zeros(len(columns[names[0]]), dtype=bool)
-    if not len(incomplete):
+    table: Table,
+    names: list[str],
+    labels: list[str],
+    roles: dict[str, list[str]],
+    alike: Collection[str] = (),
+) -> Columns:
+    if not table.n_rows:
         raise ValueError(f"{table.file} has a header but no rows")
-    counts = {}
-    for name, column in columns.items():
-        gaps = np.isnan(column.to_numpy()) if column.dtype.is_float() else column.is_null()
-        counts[name] = int(np.count_nonzero(gaps))
-        incomplete |= np.asarray(gaps)
+    labels = labels + [name for role in LABEL_ROLES for name in roles.get(role, ())]
+    in_roles = [name for columns in roles.values() for name in columns]
+    return table.take(list(dict.fromkeys(names + in_roles)), labels, alike)
+
+
+def _complete_rows(
+    columns: Columns,
+    names: list[str],
+    roles: dict[str, list[str]],
+    imputes: bool,
+    drop_missing: bool,
+    n_rows: int,
+) -> Data:
+    """Refuse or leave out the rows with gaps. Those of features can stay if the fit imputes."""
+    table = pa.table(columns or {"": pa.nulls(n_rows)})  # A model may need no column at all.
+    in_roles = [name for each in roles.values() for name in each]
+    checked = in_roles if imputes else columns
+    gaps = {name: columns[name] for name in checked if columns[name].null_count}
+    incomplete = np.zeros(len(table), dtype=bool)
+    for column in gaps.values():
+        incomplete |= np.asarray(column.is_null())
     if incomplete.any():
-        error = missing_values_error(counts, incomplete)
-        if incomplete.all():
-            raise ValueError(f"{error.problem}, so no row is complete")
-        if not drop_missing:
-            raise error
-        complete = pl.Series(~incomplete)
-        columns = {name: column.filter(complete) for name, column in columns.items()}
-    vectors = {role: _whole_numbers(columns[name]) for role, name in roles.items()}
-    return {name: columns[name] for name in names}, vectors, ~incomplete
+        if not drop_missing or incomplete.all():
+            raise _refusal(gaps, incomplete, in_roles)
+        table = table.filter(~incomplete)
+    vectors = {role: _vector(role, table.select(each)) for role, each in roles.items()}
+    return Data(table.select(names) if names else table, vectors, names, ~incomplete)
 
 
-def _whole_numbers(vector: Any) -> Any:
-    """Make 0.0 and 1.0 integers again, so that classes come back as they were written."""
-    if isinstance(vector, pl.Series) and vector.dtype.is_float():
-        integers = vector.cast(pl.Int64, strict=False)
-        return integers if integers.eq_missing(vector).all() else vector
-    return vector
+def _refusal(gaps: Columns, incomplete: np.ndarray, in_roles: list[str]) -> ValueError:
+    """Count the gaps, and offer the remedies that would work."""
+    counts = {name: column.null_count for name, column in gaps.items()}
+    remedies = [] if incomplete.all() else ["pass --drop-missing to leave those rows out"]
+    if not gaps.keys() <= set(in_roles):
+        remedies += [
+            "fit with --impute to fill the features' gaps",
+            "leave columns out with --drop",
+        ]
+    remedy = ", or ".join(remedies).capitalize() or "No row is complete"
+    return ValueError(f"{missing_values_error(counts, incomplete).problem}. {remedy}.")
 
 
-def _read_matrix(file: Path, sources: dict[str, str], arguments: Namespace) -> Data:
-    X, stored = read_matrix(file)
+def _with_categories(table: pa.Table, names: Collection[str]) -> pa.Table:
+    for name in names:
+        place = table.schema.get_field_index(name)
+        table = table.set_column(place, name, pc.dictionary_encode(table[name]))
+    return table
+
+
+def _vector(role: str, values: Any) -> Any:
+    """Return labels as an array. Make 0.0 and 1.0 integers, so that classes stay as written."""
+    if role in LABEL_ROLES:
+        return as_vector(values, f"--{role}")[0]
+    if isinstance(values, pa.Table) and values.schema.types == [pa.float64()]:
+        with suppress(pa.ArrowInvalid):
+            return pa.table([values[0].cast(pa.int64())], values.column_names)
+    return values
+
+
+def _read_matrix(file: Path, sources: dict[str, Any], arguments: Namespace) -> Data:
+    X, stored = read_matrix(file, beside=[*sources.values(), "feature_names"])
     if X.ndim != 2:
         raise ValueError(f"{file} must hold a matrix, but its shape is {X.shape}")
     conventions = _conventions(arguments)
     vectors = {
         role: stored[source]
         if source in stored
-        else _whole_numbers(read_vector(source, conventions, text=role in ("groups", "folds")))
+        else _vector(role, read_vector(source, conventions, text=role in LABEL_ROLES))
         for role, source in sources.items()
     }
     names: Any = stored.get("feature_names")

@@ -14,7 +14,6 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import enet_path
-from enet_path.cli import main
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.normal(size=(60, 3)), columns=["age", "dose", "bmi"])
@@ -24,27 +23,9 @@ DATA = X.assign(y=y, id=[f"p{i}" for i in range(60)], w=rng.uniform(1, 2, 60), g
 FIT = "fit data.csv -t Y --drop id,w --drop g -o fit.npz"
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Run a command line that must succeed, or must fail with the given words."""
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def data_file(run):
     DATA.to_csv("data.csv", index=False)
-
-    def run(line, error=None):
-        before = {file: file.read_bytes() for file in Path().iterdir() if file.is_file()}
-        try:
-            status = main(shlex.split(line))
-        except SystemExit as stop:
-            status = stop.code
-        out, err = capsys.readouterr()
-        if error is None:
-            assert status == 0, err
-            return out
-        assert status and not out
-        assert err.startswith("enet-path: error: ") and err.count("\n") == 1 and error in err
-        assert before == {file: file.read_bytes() for file in Path().iterdir()}
-
-    return run
 
 
 def table(text):

@@ -20,7 +20,7 @@ READER = """
 import json, resource, sys
 from pathlib import Path
 import psutil
-from enet_path.cli.files import Conventions, Table, is_matrix, read_matrix
+from enet_path.cli.readers import Conventions, Table, is_matrix, read_matrix
 
 def read(file):
     try:
@@ -49,6 +49,7 @@ def sound(tmp_path_factory):
     frame = pd.DataFrame({"x": rng.random(30), "s": rng.choice(["u", "v"], 30), "y": range(30)})
     frame.to_csv(folder / "a.csv")
     frame.to_csv(folder / "a.tsv", sep="\t", encoding="utf-16")
+    frame.to_csv(folder / "a.gz")
     frame.to_parquet(folder / "a.parquet")
     frame.to_excel(folder / "a.xlsx", engine="openpyxl")
     X = sparse.random_array((20, 9), density=0.3, format="csc", rng=0)
@@ -78,11 +79,11 @@ def test_damaged_files(sound, tmp_path):
     (tmp_path / "unended.mtx").write_bytes(BANNER + b"2 2 1\n1 1 1.5 ")
     np.save(tmp_path / "pickled.npy", np.array([{}]))
     results = outcomes(sound, tmp_path)
-    assert "the character ','" in results["comma.mtx"]
+    assert "line 3 is not an entry" in results["comma.mtx"]
     assert results["unended.mtx"] == "read"
     assert "objects" in results["pickled.npy"]
     for name, result in results.items():
-        assert result == "read" or name in result or "memory" in result, name
+        assert result == "read" or name in result or "memory" in result or "column" in result, name
         if name.startswith("cut") and name.endswith((".parquet", ".xlsx", ".npy", ".npz", ".mtx")):
             assert result != "read", name
 
@@ -94,7 +95,8 @@ def test_oversized_files(sound, tmp_path):
     (tmp_path / "spaces.csv").write_bytes(b"y" + b" 1" * 20_000_000)
     (tmp_path / "one cell.csv").write_bytes(b"y\n" + b"1" * 10_000_000)
     (tmp_path / "entries.mtx").write_bytes(BANNER + b"9 9 1000000000000\n1 1 1\n")
-    (tmp_path / "padded.mtx.gz").write_bytes(gzip.compress(BANNER + b"9 9 1\n" + b"\n" * 2**25))
+    for name in ("inflating.mtx.gz", "inflating.csv.gz"):
+        (tmp_path / name).write_bytes(gzip.compress(b"1" * 2**24) * 1000)
     with (tmp_path / "header.npy").open("wb") as file:
         header = {"descr": "<f8", "fortran_order": False, "shape": (10**6, 10**6)}
         np.lib.format.write_array_header_1_0(file, header)
@@ -115,7 +117,8 @@ def test_oversized_files(sound, tmp_path):
         "spaces.csv": "GB of memory",
         "one cell.csv": "line 2",
         "entries.mtx": "GB of memory",
-        "padded.mtx.gz": "too long",
+        "inflating.mtx.gz": "GB of memory",
+        "inflating.csv.gz": "GB of memory",
         "header.npy": "greater than file size",
         "header.npz": "7.28 TiB",
         "inflating.xlsx": "GB of memory",

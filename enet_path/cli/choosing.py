@@ -1,0 +1,92 @@
+"""From a saved fit and the flags under "which model" to one model."""
+
+from argparse import Namespace
+from typing import Any
+
+from enet_path import Model, ratios
+from enet_path.cli.arguments import given
+from enet_path.cli.output import remark
+from enet_path.inputs.columns import listing
+from enet_path.records import Study
+
+SIZES = ("n_features", "l1_norm")
+CHOICES = ("select", "alpha", *SIZES)
+VALIDATED = ("1se", "min")
+
+
+def choose(result: Any, arguments: Namespace) -> Model:
+    """Return the model that the flags ask for, and say which it is."""
+    if isinstance(result, Model):
+        for flag in given(arguments, *CHOICES, "l1_ratio", "data"):
+            raise ValueError(
+                f"{arguments.fit} holds one model, so --{flag.replace('_', '-')} has no use"
+            )
+        model, rule = result, None
+    else:
+        rule = arguments.select or (None if given(arguments, *CHOICES) else "1se")
+        model = _choose_from(result, rule, arguments)
+    remark(
+        f"Model: alpha {model.alpha:.6g}, l1 ratio {ratios.spell(model.l1_ratio)}, "
+        f"{model.n_active:,} of {model.description.n_features:,} features"
+        + (f" (chosen by {rule})." if rule else ".")
+    )
+    return model
+
+
+def fitted_ratio(study: Study, asked: float | str) -> float:
+    """Return the fitted ratio that --l1-ratio means."""
+    fitted = [path.l1_ratio for path in study.paths]
+    if (place := ratios.place(fitted, asked, study.response_scale)) is None:
+        shown = asked if isinstance(asked, str) else ratios.spell(asked)
+        raise ValueError(f"this fit has no --l1-ratio {shown}, only {_offered(study)}")
+    return fitted[place]
+
+
+def _choose_from(result: Any, rule: str | None, arguments: Namespace) -> Model:
+    study, size = result.study, given(arguments, *SIZES)
+    if rule in VALIDATED and not study.curves:
+        raise ValueError(
+            "this fit was not cross-validated. Choose a model with --select bic, --n-features K "
+            "or --alpha A, or fit again with --cv 10."
+        )
+    ratio = None
+    if arguments.l1_ratio is not None:
+        ratio = fitted_ratio(study, arguments.l1_ratio)
+    elif size or len(study.paths) == 1:
+        ratio = max(path.l1_ratio for path in study.paths)  # The lasso's has the most sizes.
+    elif rule not in VALIDATED:
+        offered = _offered(study)
+        raise ValueError(f"this fit has several ratios, so choose one with --l1-ratio: {offered}")
+    if getattr(arguments, "data", None):
+        result = _with_data(result, arguments)
+
+    if ratio is not None and study.kind != "path":
+        result = result[ratio]
+    if rule in VALIDATED:
+        return result.select(rule)
+    path = result.path if study.kind == "cv" else result
+    if arguments.alpha is not None:
+        return path.at(arguments.alpha)
+    return path.select(rule) if rule else path.select(**size)
+
+
+def _offered(study: Study) -> str:
+    return listing((ratios.spell(path.l1_ratio) for path in study.paths), quote=False, limit=20)
+
+
+def _with_data(result: Any, arguments: Namespace) -> Any:
+    from enet_path.cli import data
+
+    about, sources = result.study.description, data.sources_given(arguments)
+    if "target" not in sources:
+        if not about.target or data.is_matrix(arguments.data):
+            raise ValueError("name the response in --data with --target")
+        sources["target"] = about.target
+    columns = about.expected_columns
+    # The fit can have had no incomplete rows, and it checks that the rest are its own.
+    X, vectors, *_ = data.read_like(
+        about, columns and columns.names, arguments.data, sources, arguments, drop_missing=True
+    )
+    return result.with_data(
+        X, vectors["target"], sample_weight=vectors.get("weights"), offset=vectors.get("offset")
+    )

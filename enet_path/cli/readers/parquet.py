@@ -1,0 +1,39 @@
+"""Read a Parquet file, whose columns have their own types."""
+
+from pathlib import Path
+
+import pyarrow as pa
+
+from enet_path.cli.readers.layout import Columns
+from enet_path.inputs.columns import refuse_duplicates
+from enet_path.runtime.memory import require
+
+BYTES_PER_CELL = 32
+
+
+def read_parquet(file: Path) -> tuple[Columns, set[str], dict[str, str]]:
+    """Return the columns, the names of those that were pandas' index, and any column's fault."""
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(file, page_checksum_verification=True) as source:
+        n, p = source.metadata.num_rows, source.metadata.num_columns
+        require(BYTES_PER_CELL * n * p, f"{file}, with {n:,} rows and {p:,} columns,")
+        table = source.read(use_threads=False)
+    table.validate(full=True)
+    refuse_duplicates(table.column_names)
+    # An index that only counts the rows is described there, and has no column.
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    faults = {
+        field.name: "dates or times" if kind == "pandas.period" else f"values of the type {kind}"
+        for field in table.schema
+        if (kind := _extension(field))
+    }
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    return columns, {name for name in index if isinstance(name, str)}, faults
+
+
+def _extension(field: pa.Field) -> str:
+    """Name the type that a column stands for, if it is not the one in which it is stored."""
+    if isinstance(field.type, pa.BaseExtensionType):
+        return str(field.type.extension_name)
+    return str((field.metadata or {}).get(b"ARROW:extension:name", b"").decode())

@@ -1,0 +1,27 @@
+"""The library's remedies name Python's options. At the command line they have to name flags."""
+
+import re
+
+# A pattern in the library's messages, and what stands for it here.
+FLAGS = {
+    r"result\.with_data\(X, y\)": "--data FILE",
+    r"cross_validate\(\)": "a fit with --cv",
+    r"\bimpute=True": "--impute",
+    r"\bl1_ratio=": "--l1-ratio ",
+    r"\bfolds=(?=\d)": "--cv ",
+    r"\b(family|metric|unseen|positive|kind)='([^']*)'": r"--\1 \2",
+    r"\bpositive=": "--positive ",
+    r"\bsample_weight\b": "--weights",
+    r"\bn_jobs\b": "--jobs",
+    r"\bmax_iter or tol\b": "--max-iter or --tol",
+}
+# Quoted text is the user's own, unless it is an option's value.
+QUOTED = re.compile(r"""((?<![=\w])(?:'[^']*'|"[^"]*"))""")
+
+
+def in_flags(message: str) -> str:
+    """Reword a message for someone who has only the command."""
+    parts = QUOTED.split(message)
+    for pattern, flag in FLAGS.items():
+        parts[::2] = [re.sub(pattern, flag, part) for part in parts[::2]]
+    return "".join(parts)
