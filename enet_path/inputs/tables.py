@@ -60,7 +60,7 @@ class Cells:
     def factor(self, j: int) -> Factor:
         """Return one of the other columns as labels."""
         if j not in self._factors:
-            cells = self.others[j].to_list()
+            cells = _to_list(self.others[j])
             for row in np.flatnonzero(_missing(self.others[j])).tolist():
                 cells[row] = None
             try:
@@ -118,7 +118,7 @@ def read_cells(
         position = {name: j for j, name in enumerate(names)}
         if absent := [name for name in wanted if name not in position]:
             raise ValueError(f"the table lacks columns that the fit used: {listing(absent)}")
-        table, names = _wrap(table)[:, [position[name] for name in wanted]].to_native(), wanted
+        table, names = _select(table, [position[name] for name in wanted]), wanted
     cells = _split(table, names, labels)
     if not gaps:
         _refuse_missing(cells)
@@ -148,7 +148,7 @@ def as_vector(values: Any, argument: str) -> tuple[np.ndarray, str | None]:
         )
     if series.dtype.is_temporal():
         raise TypeError(f"{argument} holds dates or times; convert them to numbers")
-    array = _to_numpy(series) if series.dtype.is_numeric() else np.array(series.to_list())
+    array = _to_numpy(series) if series.dtype.is_numeric() else np.array(_to_list(series))
     return array, None if series.name in (None, "") else str(series.name)
 
 
@@ -226,10 +226,19 @@ def _open(X: Any) -> tuple[Any, tuple[str, ...]]:
     return table, names
 
 
+def _select(table: Any, positions: list[int]) -> Any:
+    if hasattr(type(table), "iloc"):  # pandas, all of whose names Narwhals would check again.
+        return table.iloc[:, positions]
+    return _wrap(table)[:, positions].to_native()
+
+
 def _split(table: Any, names: tuple[str, ...], apart: Sequence[int]) -> Cells:
     """Convert all plain numeric columns but those `apart` in one step."""
     # Native types, because translating 50,000 of them takes longer than fitting a path.
-    if not hasattr(type(table), "dtypes"):
+    if hasattr(type(table), "column_names"):  # Arrow.
+        batches, are_doubles = table.to_batches(), set(map(str, table.schema.types)) == {"double"}
+        if are_doubles and len(batches) == 1 and not apart:
+            return Cells(names, batches[0].to_tensor(null_to_nan=True, row_major=False).to_numpy())
         table = _wrap(table)
     dtypes = table.dtypes if hasattr(type(table), "dtypes") else list(table.schema.values())
     dtypes = dtypes if isinstance(dtypes, list) else dtypes.tolist()
@@ -262,6 +271,15 @@ def _missing(series: nw.Series) -> np.ndarray:
     if series.dtype.is_float():
         missing = missing | series.is_nan().fill_null(True)
     return missing.to_numpy()
+
+
+def _to_list(series: nw.Series) -> list[Any]:
+    import narwhals as nw
+
+    # Arrow's own list takes a microsecond for each cell.
+    if series.implementation.is_pyarrow() and series.dtype in (nw.Categorical, nw.String):
+        return series.to_numpy().tolist()
+    return series.to_list()
 
 
 def _to_numpy(series: nw.Series) -> np.ndarray:
