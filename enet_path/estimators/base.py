@@ -1,41 +1,56 @@
 """What all the estimators share: checking inputs, calling the engine and predicting."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
+from sklearn import exceptions
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import enet_path
+from enet_path.inputs.alignment import require_aligned
+from enet_path.inputs.arrays import as_offset
 from enet_path.inputs.tables import is_table
+from enet_path.results.model import convergence_category
 from enet_path.results.prediction import predict
+from enet_path.runtime import parallel
 
 SPARSE_FORMATS = ("csc", "csr", "coo")
+
+
+class ConvergenceWarning(enet_path.ConvergenceWarning, exceptions.ConvergenceWarning):
+    """Caught by a filter for either package's warning."""
 
 
 class PenalizedModel(BaseEstimator):
     """A linear model at one penalty. Subclasses set these attributes as their parameters."""
 
-    _family: ClassVar[str]
-    # The engine finds NaN and inf itself, and a pass of their own would slow a single fit.
-    _array_checks: ClassVar[dict[str, Any]] = {"ensure_all_finite": False}
+    _family: Any  # A name, or a property that builds a family from the parameters.
+    _least_rows: ClassVar[int] = 1
     l1_ratio: Any
     fit_intercept: bool
     standardize: bool
     positive: bool
     penalty_factor: Any
+    impute: bool
+    unseen: str
     tol: float
     max_iter: int
+    n_jobs: int | None
 
     coef_: np.ndarray
     intercept_: Any
+    l1_ratio_: Any
     n_iter_: Any
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = bool(self.impute)
         return tags
 
     def _store(self, arguments: dict[str, Any]) -> None:
@@ -43,16 +58,32 @@ class PenalizedModel(BaseEstimator):
         for name in arguments.keys() - {"self"}:
             setattr(self, name, arguments[name])
 
-    def _check_training_data(self, X: Any, y: Any, **checks: bool) -> tuple[Any, np.ndarray]:
+    def _check_training_data(self, X: Any, y: Any, **vectors: Any) -> tuple[Any, np.ndarray]:
         """Check as scikit-learn does, but leave a table with named columns to the engine."""
-        y = validate_data(self, y=y, y_numeric=not is_classifier(self), **checks)
-        if is_table(X):
-            validate_data(self, X, skip_check_array=True)
-            if hasattr(self, "feature_names_in_"):
-                return X, y
-        return validate_data(self, X, accept_sparse=SPARSE_FORMATS, **self._array_checks), y
+        require_aligned(X=X, y=y, **vectors)
+        y = self._check_response(y)
+        if _has_named_columns(X):
+            return validate_data(self, X, skip_check_array=True), y
+        # The engine finds NaN and inf itself, and a pass of their own would slow a single fit.
+        checks = {"ensure_all_finite": False, "ensure_min_samples": self._least_rows}
+        return validate_data(self, X, accept_sparse=SPARSE_FORMATS, **checks), y
 
-    def _options(self, **vectors: Any) -> dict[str, Any]:
+    def _check_response(self, y: Any) -> np.ndarray:
+        several = self.__sklearn_tags__().target_tags.multi_output
+        return validate_data(self, y=y, y_numeric=not is_classifier(self), multi_output=several)
+
+    @contextmanager
+    def _fitting(self) -> Iterator[None]:
+        """Set the threads and the warnings for the engine's calls."""
+        token = convergence_category.set(ConvergenceWarning)
+        try:
+            with parallel.limit(self.n_jobs):
+                yield
+        finally:
+            convergence_category.reset(token)
+
+    def _options(self) -> dict[str, Any]:
+        """Return the parameters in the engine's terms."""
         return {
             "family": self._family,
             "l1_ratio": self.l1_ratio,
@@ -60,15 +91,18 @@ class PenalizedModel(BaseEstimator):
             "standardize": self.standardize,
             "penalty_factor": self.penalty_factor,
             "lower": 0.0 if self.positive else None,
+            "impute": self.impute,
             "tol": self.tol,
             "max_iter": self.max_iter,
             "progress": False,
-            **vectors,
         }
 
-    def _solve(self, X: Any, y: Any, alpha: float, start: Any, **vectors: Any) -> Any:
-        """Return a path of one point."""
-        return enet_path.fit_path(X, y, alphas=[alpha], start=start, **self._options(**vectors))
+    def _fit_at(self, X: Any, y: Any, alpha: float, start: Any, **vectors: Any) -> None:
+        """Solve at one penalty, and adopt the solution."""
+        path = enet_path.fit_path(X, y, alphas=[alpha], start=start, **self._options(), **vectors)
+        self._adopt(path)
+        if start is not None and not path.n_iter[0]:
+            self.n_iter_ = 0  # As in scikit-learn, when a warm start is already the solution.
 
     def _warm_start(self) -> np.ndarray | None:
         """Return the last coefficients, a row for each response, if the next fit is to use them."""
@@ -80,66 +114,48 @@ class PenalizedModel(BaseEstimator):
         self._description = path.study.description
         self.coef_ = path.sparse_coefs[[point]].toarray()[0]
         self.intercept_ = path.intercepts[point]
+        self.l1_ratio_ = path.l1_ratio
         self.n_iter_ = int(path.n_iter[point]) + 1  # The last round only certifies.
         self.kkt_residual_ = path.kkt_residuals[point]
-        if is_classifier(self):
-            self.coef_, self.intercept_ = self.coef_[np.newaxis], np.array([self.intercept_])
 
     @property
     def feature_names_(self) -> np.ndarray:
-        """The name of each coefficient. A categorical column has one for each level."""
+        """The name of each coefficient. A categorical column may have several."""
         return np.array(self._description.feature_names, dtype=object)
 
     def _linear_predictor(self, X: Any, offset: Any = None) -> np.ndarray:
+        """Predict from `coef_` and `intercept_`, which scikit-learn's users may set by hand."""
         check_is_fitted(self)
-        if self._description.columns is None or not is_table(X):
-            if any(column.levels for column in self._description.columns or ()):
-                raise TypeError(
-                    "X must be a table, since the training data had categorical columns"
-                )
-            X = validate_data(self, X, accept_sparse=SPARSE_FORMATS, reset=False)
-        # From the attributes, because scikit-learn's users sometimes edit them.
-        coefs = sparse.csr_array(np.atleast_2d(self.coef_))
-        intercepts = np.full(coefs.shape[0], self.intercept_)
-        predictor = predict(self._description, coefs, intercepts, X, "linear", offset)
-        return predictor if coefs.shape[0] > 1 else predictor[:, 0]
+        require_aligned(X=X, offset=offset)
+        coefs, about = np.atleast_2d(self.coef_), getattr(self, "_description", None)
+        intercepts = np.full(len(coefs), self.intercept_, np.float64)
+        if not (about and about.columns and _has_named_columns(X)):
+            X = self._check_rows(X)
+        with parallel.limit(self.n_jobs):
+            if about:
+                used = sparse.csr_array(coefs, dtype=np.float64)
+                linear = predict(about, used, intercepts, X, "linear", offset, self.unseen)
+            else:
+                linear = X @ coefs.T + intercepts
+                linear += 0 if offset is None else as_offset(offset, len(linear))[:, np.newaxis]
+        return linear if len(coefs) > 1 else linear[:, 0]
+
+    def _check_rows(self, X: Any) -> Any:
+        """Return new rows whose columns count by position."""
+        columns = hasattr(self, "_description") and self._description.columns
+        if columns and any(column.levels for column in columns.encoded.values()):
+            raise TypeError(
+                "X must be a table with named columns, since the training data had categorical ones"
+            )
+        finite = "allow-nan" if self.impute else True
+        return validate_data(
+            self, X, accept_sparse=SPARSE_FORMATS, ensure_all_finite=finite, reset=False
+        )
 
 
-class CrossValidatedModel(PenalizedModel):
-    """A linear model at the penalty that cross-validation chooses."""
-
-    _array_checks: ClassVar[dict[str, Any]] = {"ensure_min_samples": 2}
-    alphas: Any
-    eps: float | None
-    cv: Any
-    rule: str
-    n_jobs: int | None
-
-    def _cross_validate(self, X: Any, y: Any, **options: Any) -> np.ndarray:
-        """Fit and choose; return the losses, with shape (ratios, alphas, folds) squeezed."""
-        if self.rule not in ("min", "1se"):
-            raise ValueError(f"rule must be 'min' or '1se', not {self.rule!r}")
-        counted = np.ndim(self.alphas) == 0
-        grid = {"n_alphas": self.alphas, "alpha_min_ratio": self.eps}
-        options = self._options() | (grid if counted else {"alphas": self.alphas}) | options
-        options["l1_ratio"] = np.atleast_1d(self.l1_ratio).tolist()
-        self.result_ = enet_path.cross_validate(X, y, n_jobs=self.n_jobs, **options)
-        study = self.result_.study
-        chosen, point = self._choose()
-        self.l1_ratio_ = study.paths[chosen].l1_ratio
-        self.path_ = self.result_[self.l1_ratio_].path
-        self.alpha_ = self.path_.alphas[point]
-        self._adopt(self.path_, point)
-        self.alphas_ = _stack([path.alphas for path in study.paths[: None if counted else 1]])
-        return _stack([curve.fold_losses.T for curve in study.curves])
-
-    def _choose(self) -> tuple[int, int]:
-        return self.result_.study.choice(self.rule)
-
-
-def _stack(arrays: list[np.ndarray]) -> np.ndarray:
-    """Stack one array for each ratio. Where a grid is shorter than the others, NaN follows."""
-    stacked = np.full((len(arrays), *max(array.shape for array in arrays)), np.nan)
-    for row, array in zip(stacked, arrays, strict=True):
-        row[: len(array)] = array
-    return stacked if len(arrays) > 1 else stacked[0]
+def _has_named_columns(X: Any) -> bool:
+    """Tell whether X is a table with names, which for scikit-learn must all be text."""
+    if not is_table(X):
+        return False
+    names = X.column_names if hasattr(type(X), "column_names") else X.columns  # Arrow, or another.
+    return len(names) > 0 and all(isinstance(name, str) for name in names)

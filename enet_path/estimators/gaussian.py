@@ -6,7 +6,12 @@ import numpy as np
 from sklearn.base import MultiOutputMixin
 from sklearn.utils.metadata_routing import UNUSED
 
+import enet_path
+from enet_path.estimators.cross_validated import read_grid
+from enet_path.estimators.duality import duality_gaps
 from enet_path.estimators.least_squares import LeastSquares
+
+_OF_EACH_RESPONSE = "coef_", "intercept_", "l1_ratio_", "dual_gap_", "kkt_residual_", "n_iter_"
 
 
 class ElasticNet(MultiOutputMixin, LeastSquares):
@@ -16,8 +21,8 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
     ----------
     alpha : float, default=1.0
         The strength of the penalty.
-    l1_ratio : float, default=0.5
-        From 1 (lasso) to 0 (ridge).
+    l1_ratio : float or "balanced", default=0.5
+        From 1 (lasso) to 0 (ridge). "balanced" is half-way whatever the units of y.
     fit_intercept : bool, default=True
     max_iter : int, default=1000
     tol : float, default=1e-4
@@ -30,13 +35,19 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         Penalise coefficients per standard deviation. `coef_` stays in the units of X.
     penalty_factor : array of shape (p,) or dict, optional
         Multiplies each feature's penalty: 0 leaves it unpenalised, and inf excludes it.
+    impute : bool, default=False
+        Give a missing number its column's mean, and make a missing category a level.
+    unseen : {"warn", "error", "ignore"}, default="warn"
+        What `predict` does about a level that the fit never saw, which has no effect of its own.
+    n_jobs : int, optional
+        The most threads to use, as in `fit_path`.
     precompute, copy_X, random_state, selection
         Accepted and ignored. The solver picks its own method and never writes to X.
 
     Attributes
     ----------
     coef_ : ndarray of shape (p,), or (responses, p) if y has several columns
-    intercept_, n_iter_, dual_gap_, kkt_residual_
+    intercept_, l1_ratio_, n_iter_, dual_gap_, kkt_residual_
         One number, or one for each response.
     feature_names_ : ndarray of shape (p,)
     n_features_in_, feature_names_in_, sparse_coef_
@@ -62,6 +73,9 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        impute: bool = False,
+        unseen: str = "warn",
+        n_jobs: int | None = None,
     ):
         self._store(locals())
 
@@ -76,27 +90,86 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         check_input : bool
             Ignored: inputs are always checked.
         """
-        X, y = self._check_training_data(X, y, multi_output=True)
+        X, y = self._check_training_data(X, y, sample_weight=sample_weight)
         weights = None if np.isscalar(sample_weight) else sample_weight
         responses = y.reshape(len(y), -1).T
         starts = self._warm_start()
         if starts is not None and len(starts) != len(responses):
             raise ValueError("with warm_start, y must have as many columns as in the last fit")
         fits = []
-        for k, response in enumerate(responses):
-            start = None if starts is None else starts[k]
-            self._adopt(self._solve(X, response, self.alpha, start, sample_weight=weights))
-            self.dual_gap_ = self._duality_gap(X, response, weights, self.alpha, self.l1_ratio)
-            fits.append(
-                (self.coef_, self.intercept_, self.dual_gap_, self.kkt_residual_, self.n_iter_)
-            )
+        with self._fitting():
+            for k, response in enumerate(responses):
+                start = None if starts is None else starts[k]
+                self._fit_at(X, response, self.alpha, start, sample_weight=weights)
+                self.dual_gap_ = self._duality_gap(X, response, weights, self.alpha)
+                fits.append([getattr(self, name) for name in _OF_EACH_RESPONSE])
         if len(fits) > 1:
-            *arrays, n_iter = map(np.array, zip(*fits, strict=True))
-            self.coef_, self.intercept_, self.dual_gap_, self.kkt_residual_ = arrays
-            self.n_iter_ = n_iter.tolist()
+            for name, values in zip(_OF_EACH_RESPONSE, zip(*fits, strict=True), strict=True):
+                setattr(self, name, list(values) if name == "n_iter_" else np.array(values))
         elif y.ndim == 2:
             self.intercept_ = np.array([self.intercept_])
         return self
+
+    @staticmethod
+    def path(
+        X: Any,
+        y: Any,
+        *,
+        l1_ratio: float = 0.5,
+        eps: float = 1e-3,
+        alphas: Any = 100,
+        coef_init: Any = None,
+        sample_weight: Any = None,
+        return_n_iter: bool = False,
+        verbose: int = False,
+        Xy: Any = None,
+        check_input: bool = True,
+        **parameters: Any,
+    ) -> tuple[Any, ...]:
+        """Compute a path without an intercept, as scikit-learn's `enet_path` does for one response.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As in `fit`.
+        l1_ratio, eps, alphas, verbose
+            As in `ElasticNetCV`.
+        coef_init : array of shape (p,), optional
+            Where to start.
+        return_n_iter : bool, default=False
+        Xy, check_input
+            Accepted and ignored.
+        **parameters
+            Those of `ElasticNet`, such as `positive` and `tol`.
+
+        Returns
+        -------
+        alphas : ndarray of shape (K,)
+        coefs : ndarray of shape (p, K)
+        dual_gaps : ndarray of shape (K,)
+        n_iters : list of int, if `return_n_iter`
+        """
+        model = ElasticNet(l1_ratio=l1_ratio, fit_intercept=False, **parameters)
+        X, y = model._check_training_data(X, y, sample_weight=sample_weight)
+        if y.ndim > 1:
+            raise ValueError(f"path takes a y of one dimension, not of shape {y.shape}")
+        grid, copies = read_grid(100 if alphas is None else alphas, eps)
+        options: dict[str, Any] = model._options() | grid | {"progress": bool(verbose)}
+        with model._fitting():
+            path = enet_path.fit_path(X, y, sample_weight=sample_weight, start=coef_init, **options)
+            gaps = duality_gaps(
+                path.study.description,
+                X,
+                y,
+                sample_weight,
+                coefs=path.coefs,
+                intercepts=path.intercepts,
+                alphas=path.alphas,
+                l1_ratio=path.l1_ratio,
+            )
+        found = [np.repeat(each, copies, axis=-1) for each in (path.alphas, path.coefs.T, gaps)]
+        n_iters = np.repeat(path.n_iter + 1, copies).tolist()
+        return (*found, n_iters) if return_n_iter else tuple(found)
 
 
 class Lasso(ElasticNet):
@@ -122,5 +195,8 @@ class Lasso(ElasticNet):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        impute: bool = False,
+        unseen: str = "warn",
+        n_jobs: int | None = None,
     ):
         self._store(locals())

@@ -1,11 +1,14 @@
 """`ElasticNetCV` and `LassoCV`, with scikit-learn's parameters and defaults."""
 
+from functools import partial
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from sklearn.model_selection import check_cv
 
-from enet_path.estimators.base import CrossValidatedModel
+from enet_path.estimators.cross_validated import CrossValidatedModel
+from enet_path.estimators.gaussian import ElasticNet
 from enet_path.estimators.least_squares import LeastSquares
 
 
@@ -14,8 +17,8 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
 
     Parameters
     ----------
-    l1_ratio : float or sequence of float, default=0.5
-        The mixing ratios to try, from 1 (lasso) to 0 (ridge).
+    l1_ratio : float, sequence of float, "balanced" or "all", default=0.5
+        The mixing ratios to try, from 1 (lasso) to 0 (ridge). The words suit any units of y.
     eps : float or None, default=1e-3
         The grid's last alpha over its first. None gives the grid of `cross_validate`, which
         reaches a nearly unpenalised fit whatever the units of y.
@@ -27,9 +30,7 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
         Take the least loss, or the sparsest model within one standard error of it.
     verbose : bool or int, default=0
         Show a progress bar.
-    n_jobs : int, optional
-        Threads to use.
-    fit_intercept, max_iter, tol, positive, standardize, penalty_factor
+    fit_intercept, max_iter, tol, positive, standardize, penalty_factor, impute, unseen, n_jobs
         As in `ElasticNet`.
     precompute, copy_X, random_state, selection
         Accepted and ignored.
@@ -40,15 +41,18 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
         The chosen penalty.
     alphas_ : ndarray of shape (alphas,) or (ratios, alphas)
     mse_path_ : ndarray of shape (alphas, folds) or (ratios, alphas, folds)
+        Axes of length one are dropped.
     path_ : RegularizationPath
         The full-data path at the chosen ratio.
     result_
         All that `cross_validate` returned, with its ``plot``, ``explore`` and ``save``.
+        Neither this nor `path_` holds X: call their ``with_data`` to solve new points.
     coef_, intercept_, n_iter_, dual_gap_, kkt_residual_, feature_names_
         As in `ElasticNet`, for the chosen model.
     """
 
     verbose: int
+    path = staticmethod(ElasticNet.path)
 
     def __init__(
         self,
@@ -69,11 +73,15 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        impute: bool = False,
+        unseen: str = "warn",
         rule: str = "min",
     ):
         self._store(locals())
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **metadata: Any
+    ) -> Self:
         """Cross-validate, and keep the chosen model of the full data.
 
         Parameters
@@ -83,16 +91,20 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
         sample_weight : float or array of shape (n,), optional
         groups : array of shape (n,), optional
             Rows of one group stay in one fold.
+        **metadata
+            For the splitter, if scikit-learn's metadata routing is enabled.
         """
-        X, y = self._check_training_data(X, y)
         weights = None if np.isscalar(sample_weight) else sample_weight
-        cv = 5 if self.cv is None else self.cv
+        vectors = {"sample_weight": weights, "groups": groups}
+        X, y = self._check_training_data(X, y, **vectors)
+        options = vectors | self._folds(X, y, vectors, metadata)
         # scikit-learn's folds for a count would ignore the groups.
-        folds = check_cv(cv) if groups is None else cv
-        self.mse_path_ = self._cross_validate(
-            X, y, folds=folds, groups=groups, sample_weight=weights, progress=bool(self.verbose)
-        )
-        self.dual_gap_ = self._duality_gap(X, y, weights, self.alpha_, self.l1_ratio_)
+        if isinstance(options["folds"], Integral) and groups is None:
+            options["folds"] = check_cv(options["folds"])
+        with self._fitting():
+            losses = self._cross_validate(X, y, progress=bool(self.verbose), **options)
+            self.dual_gap_ = self._duality_gap(X, y, weights, self.alpha_)
+        self.mse_path_ = losses.squeeze()
         return self
 
     def _choose(self) -> tuple[int, int]:
@@ -111,6 +123,7 @@ class LassoCV(ElasticNetCV):
     """
 
     l1_ratio = 1.0
+    path = staticmethod(partial(ElasticNet.path, l1_ratio=1.0))
 
     def __init__(
         self,
@@ -130,6 +143,8 @@ class LassoCV(ElasticNetCV):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        impute: bool = False,
+        unseen: str = "warn",
         rule: str = "min",
     ):
         self._store(locals())

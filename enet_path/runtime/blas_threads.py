@@ -7,6 +7,7 @@ one out restores. MKL and OpenBLAS on OpenMP have one for each thread.
 import os
 import threading
 from functools import cache
+from importlib import import_module
 
 from threadpoolctl import LibController, ThreadpoolController
 
@@ -19,6 +20,7 @@ _OPENMP_OPENBLAS = ("openblas", "openmp")
 @cache
 def _libraries(per_thread: bool) -> list[LibController]:
     """Return the loaded libraries of one kind. A build without threads has no setting to read."""
+    import_module("scipy.linalg")  # Its BLAS must be loaded to be found.
     found = []
     for library in ThreadpoolController().select(user_api="blas").lib_controllers:
         layer = getattr(library, "threading_layer", None)

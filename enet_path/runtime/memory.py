@@ -1,12 +1,26 @@
 """Refuse quickly what would not fit in memory."""
 
+from functools import cache
+
+import numpy as np
+
 from enet_path.runtime import cgroups
 
 _ALWAYS_FITS = 2**27
+_LARGEST_KEPT = 2**25 - 2**16  # Just under the size from which glibc always gives blocks back.
 
 
 class TooLargeError(MemoryError, ValueError):
     """The job needs more memory than is free."""
+
+
+@cache
+def keep_freed_blocks() -> None:
+    """Let glibc reuse freed blocks, so that each batch does not pay for fresh pages.
+
+    It does so for any size up to the largest that it has seen freed. See docs/large-data.md.
+    """
+    np.empty(_LARGEST_KEPT, np.uint8)
 
 
 def available() -> float:

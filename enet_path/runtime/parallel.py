@@ -16,9 +16,7 @@ from itertools import pairwise
 from numbers import Integral
 from typing import Any, TypeVar
 
-import numpy as np
-
-from enet_path.runtime import blas_threads, cgroups
+from enet_path.runtime import blas_threads, cgroups, memory
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -42,7 +40,7 @@ def limit(n_jobs: int | None = None) -> Iterator[None]:
     least that the caller has set for numerical threads, by a variable or through threadpoolctl.
     """
     asked = _allowed.get() if n_jobs is None else _count(n_jobs)
-    _keep_freed_memory()
+    memory.keep_freed_blocks()
     changes, own_counts = blas_threads.hold_this_thread()
     shared_counts = blas_threads.shared.acquire()
     token = _allowed.set(asked or min(CORES, *own_counts, *shared_counts, _variables_allow()))
@@ -74,13 +72,6 @@ def _variables_allow() -> int:
     # OpenMP's may be a list, with a number for each level of nesting.
     texts = (os.environ.get(name, "").partition(",")[0].strip() for name in _VARIABLES)
     return min((int(text) or CORES for text in texts if text.isdecimal()), default=CORES)
-
-
-@cache
-def _keep_freed_memory() -> None:
-    # Once glibc has seen a block this large freed, it stops handing smaller ones back to the
-    # system, and so each batch stops paying for fresh pages.
-    np.empty(2**25 - 2**16, np.uint8)
 
 
 @cache

@@ -115,7 +115,7 @@ def test_the_duality_gap_bounds_the_excess_objective(l1_ratio):
     assert model.dual_gap_ < 1e-6 * least
     model.coef_ *= 0.9
     model.intercept_ = np.mean(y - X @ model.coef_)
-    assert model._duality_gap(X, y, None, 0.3, l1_ratio) >= objective(model) - least > 1e-3
+    assert model._duality_gap(X, y, None, 0.3) >= objective(model) - least > 1e-3
 
 
 def test_one_standard_error_rule_and_full_path():

@@ -1,0 +1,89 @@
+"""The engine's options, as each estimator carries them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+
+from enet_path import UnseenLevelWarning, estimators
+from enet_path.estimators import ElasticNet, ElasticNetCV, LassoCV, LogisticNet
+from enet_path.runtime import parallel
+
+rng = np.random.default_rng(0)
+X = rng.normal(size=(90, 4))
+signal = X[:, 0] - X[:, 1] + rng.normal(size=90)
+y = (signal > 0).astype(int)  # Which every family takes.
+table = pd.DataFrame({"dose": X[:, 0], "site": ["rare", *["a", "b", "c"] * 29, "a", "b"]})
+
+
+@pytest.fixture(params=estimators.__all__)
+def model(request):
+    model = getattr(estimators, request.param)()
+    small = {"alphas": [0.02]} if "alphas" in model.get_params() else {"alpha": 0.02}
+    return model.set_params(**small)
+
+
+def test_n_jobs_caps_fit_and_predict(model, monkeypatch):
+    allowed, run = set(), parallel.run
+
+    def record(*arguments, **options):
+        allowed.add(parallel.threads())
+        return run(*arguments, **options)
+
+    monkeypatch.setattr(parallel, "run", record)
+    model.set_params(n_jobs=1).fit(X, y).predict(X)
+    assert allowed == {1}
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, lambda X: pd.DataFrame(X).add_prefix("x")])
+def test_imputing_is_filling_with_the_training_means(model, wrap):
+    gappy = np.where(rng.random(X.shape) < 0.1, np.nan, X)
+    filled = np.where(np.isnan(gappy), np.nanmean(gappy, axis=0), X)
+    with pytest.raises(ValueError, match="impute=True"):
+        model.fit(wrap(gappy), y)
+    expected = clone(model).fit(filled, y)
+    model.set_params(impute=True).fit(wrap(gappy), y)
+    assert_allclose(model.coef_, expected.coef_, atol=1e-5)
+    assert_allclose(model.predict(wrap(gappy[:20])), expected.predict(filled[:20]), atol=1e-5)
+
+
+def test_a_rare_level_in_a_grid_search_gives_scores(model):
+    response = np.where(table.site == "a", 1, y)
+    search = GridSearchCV(model, {"standardize": [False, True]}, cv=KFold(3), error_score="raise")
+    with pytest.warns(UnseenLevelWarning, match="rare"):
+        assert np.isfinite(search.fit(table, response).cv_results_["mean_test_score"]).all()
+    with pytest.raises(ValueError, match="rare"):
+        model.set_params(unseen="error").fit(table[1:], response[1:]).predict(table)
+
+
+def test_rows_in_another_order_are_refused(model):
+    with pytest.raises(ValueError, match="different orders"):
+        model.fit(table.sort_values("dose"), pd.Series(y))
+
+
+def test_the_words_for_ratios_suit_the_units_of_y():
+    dollars = 1e4 * signal / signal.std()
+    single = ElasticNet(100, l1_ratio="balanced").fit(X, dollars)
+    assert single.l1_ratio_ == 0.9999
+    assert_array_equal(single.coef_, ElasticNet(100, l1_ratio=0.9999).fit(X, dollars).coef_)
+    assert ElasticNetCV(l1_ratio="all", alphas=7).fit(X, dollars).mse_path_.shape == (6, 7, 5)
+    assert LogisticNet().fit(X, y).l1_ratio_ == 0.5
+
+
+def test_scorers_are_right_for_classes_declared_in_another_order():
+    status = pd.Series(pd.Categorical.from_codes(y, ["control", "case"], ordered=True))
+    split = [(np.arange(60), np.arange(60, 90))]
+    (score,) = cross_val_score(LogisticNet(), X, status, cv=split, scoring="roc_auc")
+    plain = LogisticNet().fit(X[:60], y[:60]).decision_function(X[60:])
+    assert score == pytest.approx(roc_auc_score(y[60:], plain))
+
+
+def test_new_points_need_the_data_again():
+    path = LassoCV().fit(X, signal).path_
+    with pytest.raises(ValueError, match="with_data"):
+        path.at(0.123)
+    expected = estimators.Lasso(0.123).fit(X, signal).coef_
+    assert_allclose(path.with_data(X, signal).at(0.123).coef, expected, atol=1e-6)
