@@ -19,8 +19,9 @@ def require_aligned(**arguments: Any) -> None:
             continue
         our_labels, their_labels = ours.tolist(), theirs.tolist()
         if our_labels != their_labels and set(our_labels) == set(their_labels):
+            by_label = f"Pass {second}.loc[{first}.index] to match rows by label"
+            remedy = by_label if theirs.is_unique else "Give each row a label of its own"
             raise ValueError(
-                f"{first} and {second} have the same index labels in different orders. Pass "
-                f"{second}.loc[{first}.index] to match rows by label, or {second}.to_numpy() to "
-                "match them by position"
+                f"{first} and {second} have the same index labels in different orders. {remedy}, "
+                f"or pass {second}.to_numpy() to match them by position"
             )

@@ -27,7 +27,9 @@ def as_numbers(values: Any, argument: str) -> np.ndarray:
     try:
         array = np.asarray(values)
         if array.dtype == object and not any(isinstance(value, str) for value in array.flat):
-            array = array.astype(float)
+            missing = getattr(sys.modules.get("pandas"), "NA", None)  # Which has no float.
+            gaps = np.array([value is missing for value in array.flat], bool).reshape(array.shape)
+            array = np.where(gaps, np.nan, array).astype(float)
     except (TypeError, ValueError) as error:
         raise TypeError(f"{argument} must be a rectangular array of numbers: {error}") from None
     _require_real(array.dtype, argument)

@@ -60,6 +60,8 @@ def kind_of_values(name: str, counts: dict[Any, int]) -> Kind:
         return "boolean"
     if all(issubclass(kind, Real | Decimal) for kind in types):
         return "numeric"
+    if any(kind.__name__ == "Period" for kind in types):  # pandas', which Narwhals does not know.
+        raise ColumnError(f"column {name!r} holds dates or times")
     if not all(issubclass(kind, str | Real | date | Enum) for kind in types):
         raise TypeError(f"column {name!r} holds neither real numbers nor labels; drop it")
     texts: Counter[str] = Counter()

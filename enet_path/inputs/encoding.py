@@ -33,10 +33,11 @@ def find_columns(cells: Cells, weights: Floats, fit_intercept: bool) -> Columns:
         elif kind == "categorical":
             factor = cells.factor(j)
             column = find_levels(name, factor, declared_order(series.to_native()), weights)
-            if needs_constant or len(column.levels) == 2:
+            if len(column.levels) == 2 or (needs_constant and len(column.levels) > 2):
                 column = with_average(column, factor, weights)
                 column = column._replace(has_reference=not needs_constant)
-            encoded[j], needs_constant = column, False
+                needs_constant = False
+            encoded[j] = column
     return Columns(cells.names, encoded)
 
 

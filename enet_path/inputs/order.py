@@ -20,6 +20,8 @@ def as_number(text: str) -> Decimal | None:
 def declared_order(values: Any) -> list[str]:
     """Return the labels that a native series declares in order, if it does."""
     dtype = getattr(values, "dtype", None)
+    if hasattr(dtype, "pyarrow_dtype"):  # pandas, around an Arrow array.
+        values = getattr(values, "array", values).__arrow_array__()
     if getattr(getattr(values, "type", None), "ordered", False):  # An Arrow dictionary.
         whole = values.combine_chunks() if hasattr(values, "combine_chunks") else values
         return list(map(label, whole.dictionary.to_pylist()))

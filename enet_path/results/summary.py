@@ -52,7 +52,7 @@ def _with_error(value: float, error: float) -> str:
 def _heading(title: str, study: Study) -> list[str]:
     known = study.description
     target = f" for {known.target!r}" if known.target else ""
-    family = "" if known.family == "gaussian" else f", {known.family}"
+    family = "" if known.distribution.is_quadratic else f", {known.family}"
     shape = f"{known.n_samples:,} rows × {known.n_features:,} features"
     encoding = map(_printable, describe_encoding(known.columns)) if known.columns else ()
     converged = np.concatenate([record.converged for record in study.paths])

@@ -25,6 +25,7 @@ FORMS = {
     "masked dask": lambda X: da.ma.masked_equal(da.from_array(np.nan_to_num(X, nan=99), 40), 99),
     "pandas": pd.DataFrame,
     "nullable": lambda X: pd.DataFrame(X).astype("Float64"),
+    "objects": lambda X: np.where(np.isnan(X), pd.NA, X),
     "polars": lambda X: pl.DataFrame(X).fill_nan(None),
     "arrow": lambda X: pa.Table.from_pandas(pd.DataFrame(X)),
 }

@@ -80,9 +80,10 @@ def test_a_column_with_some_penalised_level_keeps_them_all():
 
 @pytest.mark.parametrize("columns", [["sex", "site"], ["site", "sex"]])
 def test_without_an_intercept_the_first_column_keeps_every_level(columns):
-    model = fit(X[columns], fit_intercept=False, penalty_factor=0)
-    assert len(model.feature_names) == 4
-    assert_allclose(model.predict(X), fit(X[columns], penalty_factor=0).predict(X), atol=1e-6)
+    table = X.assign(study="one")[["study", *columns]]
+    model = fit(table, fit_intercept=False, penalty_factor=dict.fromkeys(columns, 0))
+    assert len(model.feature_names) == 5
+    assert_allclose(model.predict(table), fit(X[columns], penalty_factor=0).predict(X), atol=1e-6)
 
 
 def test_a_reference_level_cannot_be_given_settings():
@@ -105,6 +106,10 @@ ORDERS = {
     "declared": (pd.Series(pd.Categorical(WORDS, DECLARED)), "low mid high"),
     "polars enum": (pl.Series(WORDS, dtype=pl.Enum(DECLARED)), "low mid high"),
     "arrow ordered": (pa.array(pd.Categorical(WORDS, DECLARED, ordered=True)), "low mid high"),
+    "arrow in pandas": (
+        pd.Series(pd.arrays.ArrowExtensionArray(pa.array(pd.Categorical(WORDS, DECLARED, True)))),
+        "low mid high",
+    ),
     "python enum": (pd.Series([Grade[w] for w in WORDS]), "Grade.low Grade.mid Grade.high"),
     "text": (pd.Series(WORDS[::-1]), "high low mid"),
     "polars": (pl.Series(["10", "2", "1"] * 4, dtype=pl.Categorical), "1 2 10"),

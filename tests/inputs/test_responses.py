@@ -136,6 +136,11 @@ def test_indexes_in_different_orders_are_an_error_whose_remedies_work(argument):
     fit(table, **options | {argument: series.set_axis(series.index + 100)})
 
 
+def test_repeated_index_labels_cannot_be_matched():
+    with pytest.raises(ValueError, match=r"different orders\. Give each row a label of its own"):
+        fit(pd.DataFrame(X, index=[0, 1] * 20), pd.Series(y, index=[1, 0] * 20))
+
+
 def test_indexes_are_checked_after_the_fit_too():
     table, series = pd.DataFrame(X), pd.Series(y)
     path = fit(table, series)

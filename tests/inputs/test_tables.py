@@ -158,6 +158,7 @@ def test_true_categories_are_kept(values):
         (pd.DataFrame({"z": [1j]}), "'z' holds neither"),
         (pl.DataFrame({"z": [[1]]}), "'z' holds neither"),
         (pd.DataFrame({"z": [[1], [2]]}), "'z' holds neither"),
+        (pd.DataFrame({"z": pd.period_range("2020", periods=2)}), "'z' holds dates"),
         (pd.DataFrame({"a": []}), "empty"),
     ],
 )
