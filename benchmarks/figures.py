@@ -23,9 +23,9 @@ print(time.perf_counter() - start)
 """
 
 
-def later_figure(result):
+def later_figure(result, kind=None):
     start = time.perf_counter()
-    result.plot().savefig(io.BytesIO(), format="png")
+    (result.plot(kind) if kind else result.plot()).savefig(io.BytesIO(), format="png")
     seconds = time.perf_counter() - start
     pyplot.close("all")
     return seconds
@@ -53,6 +53,17 @@ def main():
             later = statistics.median(later_figure(result) for _ in range(REPEATS))
             first = statistics.median(first_figure(file) for _ in range(REPEATS))
             print(f"| {name} | {later:.2f} | {first:.2f} |")
+
+    cv = cross_validate(X, y, l1_ratio=[1, 0.5, 0], folds=3)
+    others = {f"`{kind}`, three ratios": (cv, kind) for kind in ("panels", "loss", "optimality")}
+    for name in "lasso", "ridge":
+        path = results[name]
+        model = path.at(path.alphas[-1])
+        others |= {f"`{kind}`, {name}": (path, kind) for kind in ("active", "profile")}
+        others |= {f"`{kind}`, {name} model": (model, kind) for kind in ("effects", "profile")}
+    for name, (result, kind) in others.items():
+        later = statistics.median(later_figure(result, kind) for _ in range(REPEATS))
+        print(f"| {name} | {later:.2f} | |")
 
 
 if __name__ == "__main__":

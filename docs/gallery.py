@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from PIL import Image
 from scipy.special import expit
 
 from docs import explorer_screenshot
@@ -20,7 +21,7 @@ def figures() -> Iterator[tuple[str, Figure]]:
     path = fit_path(X, y, l1_ratio=1, feature_names=names)
     yield "path", cross_validate(X, y, l1_ratio=1, feature_names=names).plot()
     yield "l1-norm", path.plot(x="l1_norm", highlight=["bmi", "s1", "s3", "s5"], alpha=1.0)
-    yield "panels", fit_sweep(X, y, l1_ratios=[1, 0.5, 0], feature_names=names).plot()
+    yield "panels", fit_sweep(X, y, l1_ratios=[1, "balanced", 0], feature_names=names).plot()
     yield "active", path.plot("active")
     yield "optimality", path.plot("optimality")
 
@@ -37,9 +38,27 @@ def figures() -> Iterator[tuple[str, Figure]]:
     yield "wide", wide.plot()
     yield "ridge", wide.plot(l1_ratio=0)
     yield "loss", wide.plot("loss")
+    yield "model", wide.select("1se").plot()
+
+    nm = np.arange(900, 1700, 4)
+    bands = np.exp(-(((nm - np.c_[[1020, 1200, 1260, 1450, 1600]]) / 35) ** 2))
+    amounts = rng.normal(size=(120, 5))
+    spectra = amounts @ bands + 0.05 * rng.normal(size=(120, len(nm)))
+    fat = amounts @ [0, 2, -1, 0, 1] + 0.3 * rng.normal(size=120)
+    calibration = cross_validate(spectra, fat, feature_names=[f"{w} nm" for w in nm])
+    yield "profile", calibration.plot("profile")
+
+
+def save(figure: Figure, file: Path) -> None:
+    """Write a PNG of 256 colours, which is a fraction of the size."""
+    figure.savefig(file, dpi=120)
+    image = Image.open(file).convert("RGB")
+    image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        file, optimize=True
+    )
 
 
 if __name__ == "__main__":
     for name, figure in figures():
-        figure.savefig(IMAGES / f"{name}.png", dpi=120, pil_kwargs={"optimize": True})
+        save(figure, IMAGES / f"{name}.png")
     explorer_screenshot.main()

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from enet_path.palette import PALETTE
-from enet_path.records import Curve, Description, Floats, Indices, PathRecord, Study
+from enet_path.records import Curve, Description, Floats, Indices, Mask, PathRecord, Study
 
 # A cross-validated path is shown this far past its last choice, and at least this much of it.
 OVERRUN, EXTRA_POINTS, FEWEST_POINTS = 1.2, 5, 20
@@ -53,6 +53,12 @@ class Curves:
     def heights(self, chosen: Indices) -> Floats:
         """Return a few curves in full, with shape (curves, points)."""
         return (self.values[:, chosen].toarray() * self.scales[chosen]).T
+
+    def without(self, omitted: Indices | Mask) -> "Curves":
+        """Return these curves with some of them flat at zero."""
+        scales = self.scales.copy()
+        scales[omitted] = 0
+        return Curves(self.values, scales)
 
     @cached_property
     def entries(self) -> Indices:
@@ -109,7 +115,7 @@ def choices(study: Study) -> tuple[int, list[int]]:
     Those are the one-standard-error choice, if there is a standard error, and the path's minimum.
     """
     index, least = study.minimum
-    if np.isnan(study.curves[index].ceiling):
+    if not study.curves[index].has_standard_error:
         return index, [least]
     index, choice = study.one_standard_error
     return index, [choice, study.curves[index].minimum]
@@ -120,13 +126,14 @@ def ends_at_minimum(path: PathRecord, curve: Curve) -> bool:
     return 0 < curve.minimum == len(path.alphas) - 1 and path.alphas[-1] > 0
 
 
-def useful_points(path: PathRecord, drawn: Curves, marks: Sequence[int]) -> int:
+def useful_points(path: PathRecord, penalised: Curves, marks: Sequence[int]) -> int:
     """Count the points up to a little past the last mark: beyond it lies only overfitting."""
     total, last = len(path.alphas), max(marks)
     useful = max(int(OVERRUN * last) + EXTRA_POINTS, total // 3)
     if useful >= 0.9 * total:
         useful = total
-    sizes = np.array([np.abs(heights).max(initial=0) for _, heights in drawn.rows(range(useful))])
+    points = penalised.rows(range(useful))
+    sizes = np.array([np.abs(heights).max(initial=0) for _, heights in points])
     if (outgrown := sizes > MOST_GROWTH * sizes[: last + 1].max()).any():
         useful = int(outgrown.argmax()) + 1
     # A failure to converge is never cropped from view.
@@ -170,6 +177,7 @@ def named_features(study: Study, count: int = len(PALETTE)) -> Indices:
         index, marks = choices(study)
         path = study.paths[index]
         drawn = curves(description, path)
-        return leading([View(drawn, marks, useful_points(path, drawn, marks))], count)
+        shown = useful_points(path, drawn.without(description.penalty_factor == 0), marks)
+        return leading([View(drawn, marks, shown)], count)
     paths = sorted(study.paths, key=lambda path: -path.l1_ratio)
     return leading([View(curves(description, p), [], len(p.alphas)) for p in paths], count)

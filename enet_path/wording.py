@@ -25,7 +25,7 @@ def number(value: float, digits: int = 3) -> str:
     rounded = float(f"{value:.{digits}g}")
     if 1000 <= abs(rounded) < 1e6 and rounded.is_integer():
         return f"{rounded:,.0f}".replace("-", "−")
-    return re.sub(r"e\+?(-?)0*", r"e\1", f"{rounded:g}").replace("-", "−")
+    return re.sub(r"e\+?(-?)0*", r"e\1", f"{rounded:.{max(digits, 6)}g}").replace("-", "−")
 
 
 def figures(value: float) -> str:

@@ -34,7 +34,7 @@ def draw(
         Also save the figure, in the format that the extension names (.png, .pdf, .svg).
     x : {"alpha", "l1_norm", "deviance", "df"}
         The horizontal axis. By default "deviance" for "panels", and otherwise "alpha".
-    l1_ratio : float, optional
+    l1_ratio : float or "balanced", optional
         Draw this mixing ratio only.
     alpha : float, optional
         A penalty to mark, and at which to rank the features.

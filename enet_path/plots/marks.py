@@ -64,7 +64,8 @@ class MarkedPath:
         points = [round(mark.point) for mark in self.marks]
         if trim and self.curve is not None:
             reached = [math.ceil(mark.point) for mark in self.marks]
-            shown = effects.useful_points(self.path, curves, reached)
+            penalised = curves.without(description.penalty_factor == 0)
+            shown = effects.useful_points(self.path, penalised, reached)
         return effects.View(curves, points, shown)
 
     def caution(self) -> Key:
@@ -132,10 +133,12 @@ def all_paths(study: Study, l1_ratio: float | None, alpha: float | None) -> list
     return _with_alpha(marked, alpha)
 
 
-def _place(study: Study, l1_ratio: float) -> int:
+def _place(study: Study, l1_ratio: float | str) -> int:
     fitted = [path.l1_ratio for path in study.paths]
-    if isinstance(l1_ratio, Real) and np.isclose(fitted, l1_ratio, rtol=1e-9, atol=0).any():
-        return int(np.argmin(np.abs(np.subtract(fitted, l1_ratio))))
+    if isinstance(l1_ratio, Real | str):
+        place = ratios.place(fitted, l1_ratio, study.response_scale)
+        if place is not None:
+            return place
     offered = ", ".join(map(ratios.spell, fitted))
     raise ValueError(f"l1_ratio={l1_ratio!r} was not fitted; this result has {offered}")
 

@@ -1,5 +1,6 @@
 """The chosen model: its effects as named bars, largest first, beside their values."""
 
+import textwrap
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -65,7 +66,8 @@ def draw_effects(
         ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5, 10]))
         write_in_full(ax.xaxis)
         label = wording.coefficient_label(description, units)
-    literal(ax.set_xlabel(label.replace("\n", " ") if len(label) <= ONE_LINE else label))
+    lines = [label] if len(label) <= ONE_LINE else label.split("\n")
+    literal(ax.set_xlabel("\n".join(textwrap.fill(line, ONE_LINE) for line in lines)))
     write = wording.effect_ratio if ratio else wording.figures
     columns = {
         f"{ratio or 'change'}\nper {word}": [

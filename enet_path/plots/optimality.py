@@ -50,11 +50,16 @@ def _draw_residuals(ax: Axes, marked: MarkedPath, positions: Floats) -> Key:
     )
     # A log scale has no zero, so those points sit on the bottom axis.
     exact = path.kkt_residuals == 0
-    for name, points, marker in ("residual", ~exact, "o"), ("exactly zero", exact, "v"):
+    at_floor = np.zeros_like(exact) if path.at_floor is None else path.at_floor
+    for name, points, marker in (
+        ("residual", ~exact & ~at_floor, "o"),
+        ("at the rounding floor", ~exact & at_floor, "s"),
+        ("exactly zero", exact, "v"),
+    ):
         if (drawn := points & path.converged).any():
             (key[name],) = ax.plot(positions[drawn], residuals[drawn], marker, gid=name)
-            size = 3 if marker == "o" else 5
-            key[name].set(color=PALETTE[0], markersize=size, clip_on=False, zorder=3)
+            size, colour = 5 if marker == "v" else 3, PALETTE[marker == "s"]
+            key[name].set(color=colour, markersize=size, clip_on=False, zorder=3)
     verdict = f"{path.converged.sum():,} of {len(positions):,} points converged"
     literal(ax.set_title(f"{marked.title}\n{verdict}", fontsize=SMALL))
     return key | marked.draw_unconverged(ax, positions, residuals)

@@ -12,7 +12,7 @@ from enet_path.plots.horizontal import Horizontal
 from enet_path.plots.margin import name_curves
 from enet_path.plots.marks import MarkedPath, all_paths
 from enet_path.plots.roster import Highlight, Roster
-from enet_path.plots.style import GREY, SMALL, Key, literal, margin_key
+from enet_path.plots.style import GREY, SMALL, Key, label_side, literal, margin_key
 from enet_path.plots.trajectories import Cast
 from enet_path.records import Floats, Study
 
@@ -62,7 +62,7 @@ def draw_panels(
             name_curves(ax, lines)
     level_heights(axes)
     for ax in outermost(axes, "left"):
-        literal(ax.set_ylabel(wording.coefficient_label(description, units)))
+        label_side(ax, wording.coefficient_label(description, units))
     for ax in outermost(axes, "bottom"):
         literal(ax.set_xlabel(horizontal.label(), fontsize=SMALL))
     margin_key(last_column[-1], key, below=True)

@@ -7,7 +7,7 @@ from enet_path.plots.horizontal import Horizontal
 from enet_path.plots.margin import name_curves
 from enet_path.plots.marks import one_path
 from enet_path.plots.roster import Highlight, Roster
-from enet_path.plots.style import literal, margin_key
+from enet_path.plots.style import label_side, literal, margin_key
 from enet_path.plots.trajectories import Cast
 from enet_path.records import Study
 
@@ -42,7 +42,7 @@ def draw_path(
     lines, counts, symbols = cast.draw(ax, curves, marked, positions)
     marks_key = marked.draw_marks(ax, positions)
     name_curves(ax, lines)
-    literal(ax.set_ylabel(wording.coefficient_label(description, units)))
+    label_side(ax, wording.coefficient_label(description, units))
     literal(axes[-1].set_xlabel(horizontal.label(marked.penalty)))
     if marked.curve is None:
         margin_key(ax, counts | symbols | marks_key, below=True)

@@ -22,6 +22,7 @@ from enet_path.plots.style import (
     crosses,
     foot_key,
     ink,
+    label_side,
     literal,
     note,
     open_frame,
@@ -48,7 +49,7 @@ def draw_model_profile(
     (ax,) = canvas.panels((WIDTH, 3.3))
     key = draw_stems(ax, places, Roster.of(model.description), values, count)
     literal(ax.set_title(title_of(model), loc="left", size=SMALL))
-    literal(ax.set_ylabel(wording.coefficient_label(model.description, units)))
+    label_side(ax, wording.coefficient_label(model.description, units))
     foot_key(ax, key | _finish_axis(ax, places, len(values)))
 
 
@@ -76,7 +77,7 @@ def draw_profile(
             title_of(model),
             draw_stems(axes[0], places, roster, effects_of(model, units), count),
         )
-        literal(axes[0].set_ylabel(label))
+        label_side(axes[0], label)
     literal(axes[0].set_title(title, loc="left", size=SMALL))
     draw_map(axes[-1], places, roster, curves, view.shown, label)
     key = _mark_map(axes[-1], marked, view.shown) | key
@@ -132,7 +133,7 @@ def _name_peaks(ax: Axes, places: Places, roster: Roster, heights: Floats, count
         taken.append((sign, left, left + width))
         centre = places.coordinates[0] + (left + width / 2) * np.ptp(places.coordinates)
         name = ax.annotate(
-            label, (centre, heights[peak]), (0, 4 * sign), textcoords="offset points"
+            label, (centre, heights[peak]), (0, 4.5 * sign - 0.5), textcoords="offset points"
         )
         name.set(ha="center", va="bottom" if sign > 0 else "top", size=NOTE, gid="peak")
         literal(name).set_in_layout(False)
@@ -169,7 +170,7 @@ def draw_map(
     bar.locator = ticker.MaxNLocator(8, steps=[1, 2, 5, 10], symmetric=True)
     bar.ax.tick_params(labelsize=SMALL)
     write_in_full(bar.ax.yaxis)
-    literal(bar.ax.set_ylabel(label, size=SMALL))
+    label_side(bar.ax, label, SMALL)
 
 
 def _mark_map(ax: Axes, marked: MarkedPath, shown: int) -> Key:

@@ -1,5 +1,6 @@
 """Colours and type shared by the figures. Nothing here changes matplotlib's settings."""
 
+import textwrap
 from functools import cache
 from typing import Any
 
@@ -26,6 +27,7 @@ SMALL, NOTE = "small", "x-small"
 INDENT = 18
 # Points between the lowest name in the margin and a key below it.
 KEY_GAP = 12
+LETTERS_PER_EM = 2
 
 
 def ink() -> str:
@@ -56,6 +58,15 @@ def _family_with(code: int) -> str | None:
     fonts.sort(key=lambda font: ("Sans" not in font.name, font.name))
     regular = (font for font in fonts if font.style == "normal" and font.weight == 400)
     return next((font.name for font in regular if _has_glyph(font.fname, code)), None)
+
+
+def label_side(ax: Axes, words: str, size: str = "medium") -> None:
+    """Label the vertical axis, on as many lines as its height calls for."""
+    label = ax.set_ylabel("", size=size)
+    ems = ax.bbox.height * 72 / ax.figure.dpi / float(label.get_fontsize())
+    width = max(int(LETTERS_PER_EM * ems), 24)
+    label.set_text("\n".join(textwrap.fill(line, width) for line in words.split("\n")))
+    literal(label)
 
 
 def open_frame(ax: Axes) -> None:

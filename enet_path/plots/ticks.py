@@ -13,6 +13,7 @@ from enet_path.wording import effect_ratio, number
 # In multiples of the type size.
 DIGIT_WIDTH, LEAST_GAP = 0.64, 3.6
 TEN = np.log(10)
+LARGEST_EXPONENT = 700  # Of a double.
 
 
 def write_in_full(axis: Axis) -> None:
@@ -133,7 +134,9 @@ class RoundRatios(ticker.Locator):
 
     def label(self, position: float, _: int | None) -> str:
         """Return the ratio at a tick."""
-        return number(np.exp(position), 12) if abs(position) < 100 else effect_ratio(position)
+        if abs(position) > LARGEST_EXPONENT:
+            return effect_ratio(position)
+        return number(np.exp(position), 12 if abs(position) < 1 else 6)
 
 
 def _first_with_room(axis: Any, offers: Floats, label: Callable[[float, None], str]) -> list[float]:

@@ -112,7 +112,7 @@ class Cast:
         dwarfing = self.roster.dwarfing(curves.peaks(range(shown)))
         if not dwarfing.any():
             return {}
-        low, high = _envelope(curves, np.flatnonzero(dwarfing), shown)
+        low, high = _envelope(curves.without(dwarfing), shown)
         room = 0.12 * (high.max() - low.min())
         ax.set_ylim(low.min() - room, high.max() + room)
         return note(f"{dwarfing.sum():,} off the scale")
@@ -131,7 +131,7 @@ class Cast:
                 label = self.roster.count(len(others))
             crowded = len(others) > MOST_GREY_LINES
             if crowded:
-                low, high = _envelope(curves, self.named, shown)
+                low, high = _envelope(curves.without(self.named), shown)
                 ax.fill_between(positions, low, high, color=GREY, alpha=0.2, lw=0, gid="envelope")
                 others = _sample(others, curves.peaks(range(shown)))
                 label += f" ({len(others)} drawn)"
@@ -157,11 +157,9 @@ class Cast:
         return key | tally(never, "never enters", "never enter")
 
 
-def _envelope(curves: Curves, omitted: Indices, shown: int) -> Floats:
-    """Return the lowest and the highest of all but the omitted curves, at the first points."""
-    scales = curves.scales.copy()
-    scales[omitted] = 0
-    rows = Curves(curves.values, scales).rows(range(shown))
+def _envelope(curves: Curves, shown: int) -> Floats:
+    """Return the lowest and the highest of the curves at each of the first points."""
+    rows = curves.rows(range(shown))
     return np.transpose([(row.min(initial=0), row.max(initial=0)) for _, row in rows])
 
 

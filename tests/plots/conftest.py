@@ -70,6 +70,11 @@ def make_study():
 
 
 @pytest.fixture(scope="session")
+def drawn():
+    return lambda ax, gid: [artist for artist in ax.get_children() if artist.get_gid() == gid]
+
+
+@pytest.fixture(scope="session")
 def proofread():
     """Render a figure, check every label that was really drawn, and return their words."""
 

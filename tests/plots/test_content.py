@@ -266,6 +266,13 @@ def test_saving_leaves_pyplot_and_the_style_alone(make_study, tmp_path, kind):
     assert not pyplot.get_fignums()
 
 
+def test_points_that_met_only_the_rounding_floor_stand_out(make_study):
+    study = edited(make_study(alphas=[3, 2, 1]), at_floor=np.array([False, False, True]))
+    ax = draw(study, "optimality").axes[0]
+    assert drawn(ax, "at the rounding floor")[0].get_xdata() == [1]
+    assert drawn(ax, "residual")[0].get_xdata() == [2]
+
+
 def test_importing_the_package_does_not_import_matplotlib():
     code = "import sys, enet_path.plots; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
