@@ -52,10 +52,7 @@ def figures() -> Iterator[tuple[str, Figure]]:
 def save(figure: Figure, file: Path) -> None:
     """Write a PNG of 256 colours, which is a fraction of the size."""
     figure.savefig(file, dpi=120)
-    image = Image.open(file).convert("RGB")
-    image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-        file, optimize=True
-    )
+    Image.open(file).convert("RGB").quantize(kmeans=3).save(file, optimize=True)
 
 
 if __name__ == "__main__":

@@ -121,7 +121,7 @@ class RoundRatios(ticker.Locator):
         """Return the ticks for the present limits and width."""
         low, high = sorted(self.axis.get_view_interval())
         if high - low < np.log(5):
-            even = ticker.MaxNLocator(7, steps=[1, 2, 5, 10])
+            even = ticker.MaxNLocator(10, steps=[1, 2, 5, 10])
             ratios = np.array(even.tick_values(*np.exp([low, high])))
             offers = np.log(ratios[ratios > 0])
         else:

@@ -59,13 +59,13 @@ def test_effects_are_sorted_named_and_tabulated(make_model, drawn, proofread):
     assert_allclose(tips(drawn, ax), [1.5, 1])
 
 
-@pytest.mark.parametrize("size", [1e-5, 0.1, 2, 30])
+@pytest.mark.parametrize("size", [1e-5, 0.1, 0.9, 2, 30])
 def test_ratios_lie_at_their_ticks(make_model, drawn, proofread, size):
     figure = draw_model(make_model([size, -size / 2], distribution=Poisson()))
     proofread(figure)
     ax = figure.axes[0]
     ticks = [float(t.get_text().replace("−", "-").replace(",", "")) for t in ax.get_xticklabels()]
-    assert 1 in ticks and len(ticks) >= 3
+    assert 1 in ticks and min(ticks) < 1 < max(ticks)
     assert_allclose(np.log(ticks), ax.get_xticks(), atol=1e-4 * size)
     assert_allclose(tips(drawn, ax), [size, -size / 2])
     assert ax.get_xlabel().startswith("rate ratio for y")
