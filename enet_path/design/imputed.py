@@ -18,27 +18,27 @@ def fill_gaps(matrix: Matrix, weights: Floats) -> tuple[Matrix, Floats]:
         means, sums = matrix.correlate(np.array([weights, np.ones(len(weights))]))
     if not np.isnan(sums).any():
         return matrix, means
-    means = observed_means(matrix, weights[None])[0]
+    means = _observed_means(matrix, weights)
     return imputed(matrix, means), means
 
 
 def imputed_under(matrix: Matrix, weights: Floats) -> Matrix:
     """Return X with its gaps filled afresh, by the means under other row weights."""
-    return imputed(matrix, observed_means(matrix, weights[None])[0])
+    return imputed(matrix, _observed_means(matrix, weights))
 
 
-def observed_means(matrix: Matrix, weights: Floats) -> Floats:
-    """Return each column's mean over its observed cells, under each of F sets of row weights.
+def _observed_means(matrix: Matrix, weights: Floats) -> Floats:
+    """Return each column's weighted mean over its observed cells.
 
-    The result has shape (F, p). A column that has one value gets exactly that, so that filling
-    keeps it constant. One with no observed cell, or an infinite one, gets 0.
+    A column that has one value gets exactly that, so that filling keeps it constant. One with no
+    observed cell, or an infinite one, gets 0.
     """
     matrix = with_gaps(matrix)
     with np.errstate(all="ignore"):
         if isinstance(matrix, DenseMatrix):
-            means = matrix.by_tiles(_tile_means, merge_moments, weights)[0]
+            means = matrix.by_tiles(_tile_means, merge_moments, weights[None])[0]
         else:
-            means = np.array([_sparse_means(matrix.array, each) for each in weights])
+            means = _sparse_means(matrix.array, weights)
     return np.nan_to_num(means, nan=0, posinf=0, neginf=0)
 
 
@@ -107,19 +107,15 @@ def _filled_lazily(array: Any, fills: Floats) -> Any:
 
 
 @np.errstate(all="ignore")
-def _tile_means(tile: np.ndarray, weights: Floats) -> Floats:
+def _tile_means(tile: np.ndarray, side: Floats) -> Floats:
     """Return the observed cells' means and total weights, laid out as `merge_moments` takes."""
-    tile = np.asarray(tile, np.float64)
-    observed, columns = ~np.isnan(tile), np.arange(tile.shape[1])
-    moments = np.zeros((4, len(weights), tile.shape[1]))
-    means, _, _, totals = moments
-    for k, own in enumerate(weights):
-        counted = observed & (own > 0)[:, None]
-        origin = tile[counted.argmax(axis=0), columns]  # From which equal values differ by 0.
-        totals[k] = own @ counted
-        shift = own @ np.where(counted, tile - origin, 0) / totals[k]
-        means[k] = np.where(totals[k] > 0, origin + shift, 0)
-    return moments
+    tile, (weights,) = np.asarray(tile, np.float64), side
+    counted = ~np.isnan(tile) & (weights > 0)[:, None]
+    origin = tile[counted.argmax(axis=0), np.arange(tile.shape[1])]  # Equal values differ by 0.
+    totals = weights @ counted
+    shift = weights @ np.where(counted, tile - origin, 0) / totals
+    unused = np.zeros_like(totals)
+    return np.array([np.where(totals > 0, origin + shift, 0), unused, unused, totals])
 
 
 def _sparse_means(array: sparse.csc_array, weights: Floats) -> Floats:
