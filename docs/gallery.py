@@ -52,7 +52,10 @@ def figures() -> Iterator[tuple[str, Figure]]:
 def save(figure: Figure, file: Path) -> None:
     """Write a PNG of 256 colours, which is a fraction of the size."""
     figure.savefig(file, dpi=120)
-    Image.open(file).convert("RGB").quantize(kmeans=3).save(file, optimize=True)
+    image = Image.open(file).convert("RGB").quantize(kmeans=3)
+    # Averaging leaves the background just off white.
+    image.putpalette([255 if level > 250 else level for level in image.getpalette()])
+    image.save(file, optimize=True)
 
 
 if __name__ == "__main__":

@@ -144,7 +144,7 @@ def _plot(parser: Parser) -> None:
     _saved_fit(parser)
     _output(parser, "FILE", "the figure: .pdf, .png or .svg", required=True)
     add = parser.add_argument
-    kinds = ("path", "panels", "loss", "active", "optimality")
+    kinds = ("path", "panels", "loss", "active", "profile", "optimality", "effects")
     add("--kind", choices=kinds, help="default: path, or panels for several ratios without --cv")
     add("--x", choices=("alpha", "l1_norm", "deviance", "df"), help="the horizontal axis")
     add("--units", choices=("sd", "original"), help="per standard deviation (default) or per unit")

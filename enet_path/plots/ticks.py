@@ -121,8 +121,11 @@ class RoundRatios(ticker.Locator):
         """Return the ticks for the present limits and width."""
         low, high = sorted(self.axis.get_view_interval())
         if high - low < np.log(5):
-            even = ticker.MaxNLocator(10, steps=[1, 2, 5, 10])
-            ratios = np.array(even.tick_values(*np.exp([low, high])))
+            # Each side of 1 gets its own step, since ratios under 1 lie farther apart.
+            even = ticker.MaxNLocator(5, steps=[1, 2, 5, 10])
+            ratios = np.concatenate(
+                [even.tick_values(*sorted([1, np.exp(end)])) for end in (low, high)]
+            )
             offers = np.log(ratios[ratios > 0])
         else:
             decades = ticker.MaxNLocator(7, integer=True).tick_values(*np.divide([low, high], TEN))

@@ -40,6 +40,7 @@ class Cast:
     roster: Roster
     named: Indices
     labels: list[str]
+    highlighted: bool = False
 
     @classmethod
     def choose(
@@ -60,7 +61,9 @@ class Cast:
         named = roster.find(highlight)
         if named is None:
             named = effects.leading(views, count)
-        return cls(roster, named, labels_for(roster, named, columns, wrap=wrap))
+        return cls(
+            roster, named, labels_for(roster, named, columns, wrap=wrap), highlight is not None
+        )
 
     @property
     def margin(self) -> tuple[float, float]:
@@ -106,10 +109,12 @@ class Cast:
         return Drawn(lines, counts, symbols)
 
     def _scale_to_the_penalised(self, ax: Axes, curves: Curves, shown: int) -> Key:
-        """Let unpenalised curves that would flatten the rest run off the scale."""
+        """Let curves that would flatten the rest run off the scale, unless they were asked for."""
         if not self.roster.unpenalised.any():
             return {}
         dwarfing = self.roster.dwarfing(curves.peaks(range(shown)))
+        if self.highlighted:
+            dwarfing[self.named] = False
         if not dwarfing.any():
             return {}
         low, high = _envelope(curves.without(dwarfing), shown)

@@ -93,6 +93,7 @@ def test_a_huge_unpenalised_curve_leaves_the_scale(make_study, proofread, kind):
     assert "x0 ↓ −900" in proofread(figure)
     low, high = figure.axes[0].get_ylim()
     assert -3 < low < -2 and 3 < high < 4
+    assert draw(study, kind, highlight=0).axes[0].get_ylim()[0] < -900
 
 
 @pytest.mark.parametrize("cv", [False, True])
