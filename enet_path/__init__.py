@@ -4,23 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from enet_path.fitting import cross_validate, fit_path, fit_sweep
+    from enet_path.fitting import cross_validate, fit_path, fit_sweep, stability_selection
     from enet_path.inputs.levels import UnseenLevelWarning
     from enet_path.ratios import RatioWarning
+    from enet_path.results.assessment import Assessment
     from enet_path.results.collections import CrossValidation, Sweep, load
     from enet_path.results.model import ConvergenceWarning, Model
     from enet_path.results.path import RegularizationPath
+    from enet_path.results.stability import StabilitySelection
     from enet_path.runtime.memory import TooLargeError
     from enet_path.selection.separation import SeparationWarning
 
 __version__ = "0.1.0"
 __all__ = [
+    "Assessment",
     "ConvergenceWarning",
     "CrossValidation",
     "Model",
     "RatioWarning",
     "RegularizationPath",
     "SeparationWarning",
+    "StabilitySelection",
     "Sweep",
     "TooLargeError",
     "UnseenLevelWarning",
@@ -28,6 +32,7 @@ __all__ = [
     "fit_path",
     "fit_sweep",
     "load",
+    "stability_selection",
 ]
 
 _MODULES = (

@@ -1,10 +1,9 @@
-"""The three ways to fit: one path, a sweep of mixing ratios, and cross-validation.
+"""The ways to fit: one path, a sweep of mixing ratios, cross-validation and stability selection.
 
 `fit_path`'s signature is the one list of the options and their defaults. Those that `read_data`
 names define the model, and the rest make the `Plan`.
 """
 
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import wraps
@@ -18,22 +17,27 @@ from enet_path import ratios
 from enet_path.families import Family
 from enet_path.inputs import options as check
 from enet_path.inputs.alignment import require_aligned
-from enet_path.inputs.data import describe, read_data, read_start
+from enet_path.inputs.data import Labels, describe, read_data, read_start
 from enet_path.records import Study
+from enet_path.resampling.adaptive import adaptive_factors
 from enet_path.resampling.dealing import Dealer
 from enet_path.resampling.folds import as_codes, read_folds
 from enet_path.resampling.metrics import read_metric
+from enet_path.resampling.refit import Refits
+from enet_path.resampling.stability import complementary_halves, count_selections
 from enet_path.resampling.validation import Procedure, validate
 from enet_path.results.collections import CrossValidation, Sweep
 from enet_path.results.model import warn_unconverged
 from enet_path.results.path import RegularizationPath
 from enet_path.results.source import Source
+from enet_path.results.stability import StabilitySelection
 from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
+from enet_path.runtime.warn import warn
 from enet_path.selection.separation import warn_separated
 from enet_path.solver.paths import Plan, fit_paths
 from enet_path.solver.preparation import prepare, response_scale
-from enet_path.solver.problem import MAX_ITER, Settings
+from enet_path.solver.problem import MAX_ITER, Data, Settings
 from enet_path.solver.walk import Start
 
 PerFeature = ArrayLike | Mapping[str, float] | None
@@ -41,6 +45,8 @@ Ratios = float | str | Sequence[float | str]
 Options = dict[str, Any]
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
+
+MAX_SUBSAMPLES = 10_000
 
 _FROM_GLMNET = {
     "lambda": "alphas",
@@ -81,6 +87,7 @@ def fit_path(
     fit_intercept: bool = True,
     sample_weight: Any = None,
     penalty_factor: PerFeature = None,
+    adaptive: bool = False,
     lower: PerFeature = None,
     upper: PerFeature = None,
     max_features: int | None = None,
@@ -125,6 +132,9 @@ def fit_path(
     sample_weight : array of shape (n,), optional
     penalty_factor : array of shape (p,) or dict by name, optional
         0 leaves a feature unpenalised, and inf excludes it.
+    adaptive : bool
+        Divide each factor by the size of its feature's coefficient in a ridge fit, so that large
+        effects are shrunk less. Each fold or subsample makes its own ridge fit.
     lower, upper : float, array of shape (p,) or dict by name, optional
         Bounds on the coefficients, with lower ≤ 0 ≤ upper.
     max_features : int, optional
@@ -172,9 +182,7 @@ def fit_path(
     ['bmi', 's5', 'bp']
     """
     options = locals()  # Every argument, by name.
-    if np.ndim(l1_ratio) or l1_ratio == "all":
-        raise TypeError(f"l1_ratio must be one ratio, not {l1_ratio!r}; fit_sweep takes several")
-    study, source = _fit("path", X, y, _read_ratios(l1_ratio, "l1_ratio"), options)
+    study, source = _fit("path", X, y, _read_ratio(l1_ratio), options)
     _question_ratios(study, alphas)
     warn_unconverged(study.paths)
     return RegularizationPath(study, source)
@@ -233,6 +241,7 @@ def cross_validate(
     groups: Any = None,
     seed: int | None = 0,
     metric: str | Callable[..., float] | None = None,
+    relax: bool = False,
     n_jobs: int | None = None,
     progress: bool | None = None,
     **options: Any,
@@ -261,6 +270,8 @@ def cross_validate(
         By default "mse" for the Gaussian family, and otherwise "deviance". Losses are reported,
         so "auc" gives 1 − AUC. A callable takes `(y, predicted_mean, weights)` for one fold, with
         a binomial y coded 0 and 1, and returns a loss.
+    relax : bool
+        Also tune the `gamma` of `Model.relax`, over 0, 0.25, 0.5, 0.75 and 1.
     **options
         Any other option of `fit_path`, but for `start`.
 
@@ -272,18 +283,77 @@ def cross_validate(
     plan = _plan(_read_ratios(l1_ratio, "l1_ratio"), options)
     data, labels = read_data(X, y, **{name: options[name] for name in _MODEL_OPTIONS})
     require_aligned(X=X, y=y, groups=groups, folds=folds)
+    relax, adaptive = check.flag(relax, "relax"), check.flag(options["adaptive"], "adaptive")
     scorer = read_metric(metric, data.family)
-    groups = None if groups is None else as_codes(groups, "groups", len(data.y))
-    dealer = Dealer(data, labels.classes, groups, np.random.default_rng(seed))
-    procedure = Procedure(read_folds(folds, repeats, dealer, X), plan, scorer)
+    splits = read_folds(folds, repeats, _dealer(data, labels, groups, seed), X)
+    procedure = Procedure(splits, plan, scorer, relax, adaptive)
     with Progress(show=progress) as bar:
         problem, paths, curves, unconverged = validate(procedure, bar)
     description = describe(problem, labels, plan.settings.tol)
-    study = Study("cv", description, paths, curves, response_scale(problem))
+    study = Study("cv", description, paths, curves, response_scale(problem), adaptive)
     _question_ratios(study, plan.alphas)
     warn_unconverged(paths, unconverged)
     warn_separated(problem.data, study.paths, study.description)
-    return CrossValidation(study, Source(problem, plan.settings))
+    return CrossValidation(study, Source(problem, plan.settings), procedure=procedure)
+
+
+@_entry_point
+def stability_selection(
+    X: Any,
+    y: Any,
+    *,
+    l1_ratio: float | str = "balanced",
+    n_subsamples: int = 100,
+    groups: Any = None,
+    seed: int | None = 0,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> StabilitySelection:
+    """Fit the path on random halves of the rows, and count how often each feature is active.
+
+    Parameters
+    ----------
+    X, y, l1_ratio, n_jobs, progress
+        As in `fit_path`.
+    n_subsamples : int
+        An even number, since each half comes with its complement. Each class is halved evenly.
+    groups : array of shape (n,), optional
+        Rows with the same value stay in the same half.
+    seed : int or None
+    **options
+        Any other option of `fit_path`, but for `start`.
+
+    Returns
+    -------
+    StabilitySelection
+    """
+    options = _SHARED | options
+    plan = _plan(_read_ratio(l1_ratio), options)
+    if plan.asked == (0,):
+        raise ValueError("ridge keeps every feature, so it selects nothing; use l1_ratio > 0")
+    if check.count(n_subsamples, "n_subsamples", 2, MAX_SUBSAMPLES) % 2:
+        raise ValueError(f"n_subsamples must be even, as halves come in pairs; not {n_subsamples}")
+    data, labels = read_data(X, y, **{name: options[name] for name in _MODEL_OPTIONS})
+    require_aligned(X=X, y=y, groups=groups)
+    adaptive = check.flag(options["adaptive"], "adaptive")
+    halves = complementary_halves(_dealer(data, labels, groups, seed), n_subsamples)
+    with Progress(plan.n_points * (1 + n_subsamples), progress) as bar:
+        refits = Refits(data, halves, plan, bar, adaptive_factors if adaptive else None)
+        (path,) = fit_paths(refits.whole, refits.plan, bar)
+        bar.total -= (plan.n_points - len(path.alphas)) * n_subsamples
+        counts, unconverged = count_selections(refits, path.l1_ratio, path.alphas)
+    description = describe(refits.whole, labels, plan.settings.tol)
+    study = Study("path", description, (path,), (), refits.plan.scale, adaptive, counts)
+    _question_ratios(study, plan.alphas)
+    warn_unconverged(study.paths, unconverged)
+    warn_separated(data, study.paths, description)
+    return StabilitySelection(study, Source(refits.whole, plan.settings))
+
+
+def _dealer(data: Data, labels: Labels, groups: Any, seed: int | None) -> Dealer:
+    codes = None if groups is None else as_codes(groups, "groups", len(data.y))
+    return Dealer(data, labels.classes, codes, np.random.default_rng(seed))
 
 
 def _fit(
@@ -292,11 +362,16 @@ def _fit(
     plan = _plan(asked, options)
     data, labels = read_data(X, y, **{name: options[name] for name in _MODEL_OPTIONS})
     start = _read_start(options.get("start"), data.matrix.shape[1])
+    adaptive = check.flag(options["adaptive"], "adaptive")
     with Progress(show=options["progress"]) as bar:
-        (problem,) = prepare(data, plan.total_points, plan.settings)
+        if adaptive:
+            problem = Refits(data, [], plan, bar, adaptive_factors).whole
+        else:
+            (problem,) = prepare(data, plan.total_points, plan.settings)
         scale = response_scale(problem)
         paths = fit_paths(problem, plan.at_scale(scale), bar, start)
-    study = Study(kind, describe(problem, labels, plan.settings.tol), tuple(paths), (), scale)
+    description = describe(problem, labels, plan.settings.tol)
+    study = Study(kind, description, tuple(paths), (), scale, adaptive)
     warn_separated(problem.data, study.paths, study.description)
     return study, Source(problem, plan.settings)
 
@@ -318,6 +393,12 @@ def _plan(asked: tuple[float | str, ...], options: Options) -> Plan:
         min_ratio,
         settings,
     )
+
+
+def _read_ratio(given: Any) -> tuple[float | str, ...]:
+    if np.ndim(given) or given == "all":
+        raise TypeError(f"l1_ratio must be one ratio, not {given!r}; fit_sweep takes several")
+    return _read_ratios(given, "l1_ratio")
 
 
 def _read_ratios(given: Any, argument: str) -> tuple[float | str, ...]:
@@ -342,7 +423,7 @@ def _question_ratios(study: Study, alphas: Any) -> None:
     """Warn of a mixture that is ridge in effect. One who chose the alphas too knows the scale."""
     fitted = (path.l1_ratio for path in study.paths)
     if alphas is None and (warning := ratios.objection(fitted, study.response_scale or 1.0)):
-        warnings.warn(warning, stacklevel=4)
+        warn(warning)
 
 
 def _hint(unknown: str, known: Iterable[str]) -> str:

@@ -4,9 +4,11 @@ from enet_path.records.arrays import Floats, Indices, Mask
 from enet_path.records.description import Column, Columns, Description, Level, label
 from enet_path.records.model import ModelRecord
 from enet_path.records.path import PathRecord
+from enet_path.records.resampled import GAMMAS, Relaxation, Stability, Unpenalised
 from enet_path.records.study import Curve, Study
 
 __all__ = [
+    "GAMMAS",
     "Column",
     "Columns",
     "Curve",
@@ -17,6 +19,9 @@ __all__ = [
     "Mask",
     "ModelRecord",
     "PathRecord",
+    "Relaxation",
+    "Stability",
     "Study",
+    "Unpenalised",
     "label",
 ]

@@ -8,6 +8,7 @@ import numpy as np
 from enet_path.records.arrays import Floats, Indices
 from enet_path.records.description import Description
 from enet_path.records.path import PathRecord
+from enet_path.records.resampled import Relaxation, Stability
 
 TIE = 1e-12  # Losses that differ by less, relative to the first, differ only by rounding.
 
@@ -27,6 +28,8 @@ class Curve:
         Words for the folds, such as "10-fold cross-validation, repeated 5 times".
     tie_break : Curve or None
         The held-out deviance, which decides among points that tie on a rank or a count.
+    relaxation : Relaxation or None
+        After `relax=True`. Each point's losses are then those at its best gamma.
     """
 
     metric: str
@@ -35,6 +38,11 @@ class Curve:
     standard_error: Floats
     scheme: str = "Cross-validation"
     tie_break: "Curve | None" = None
+    relaxation: Relaxation | None = None
+
+    def gamma(self, point: int) -> float:
+        """Return the share of the penalised model in the one that was scored at a point."""
+        return 1.0 if self.relaxation is None else float(self.relaxation.gammas[point])
 
     @property
     def has_standard_error(self) -> bool:
@@ -101,6 +109,10 @@ class Study:
         One per path after cross-validation, and otherwise none.
     response_scale : float or None
         What `enet_path.ratios` needs to say what a ratio amounts to. Version 1 files lack it.
+    is_adaptive : bool
+        Whether the description's penalty factors came from a ridge fit.
+    stability : Stability or None
+        What `stability_selection` adds to its one path.
     """
 
     kind: Literal["path", "sweep", "cv"]
@@ -108,6 +120,8 @@ class Study:
     paths: tuple[PathRecord, ...]
     curves: tuple[Curve, ...] = ()
     response_scale: float | None = None
+    is_adaptive: bool = False
+    stability: Stability | None = None
 
     @property
     def minimum(self) -> tuple[int, int]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from enet_path.inputs import options
 from enet_path.inputs.arrays import as_labels
-from enet_path.records import Indices
+from enet_path.records import Indices, Mask
 from enet_path.resampling.dealing import Dealer
 from enet_path.solver.preparation import Sample
 from enet_path.solver.problem import Data
@@ -26,6 +26,13 @@ class Fold(NamedTuple):
     def holding_out(cls, test: Indices) -> "Fold":
         """Return the fold that trains on every other row."""
         return cls(Sample(test, is_complement=True), test)
+
+    def within(self, kept: Mask) -> "Fold | None":
+        """Return the fold for data in which only some rows have weight, if any of it is left."""
+        test = self.test[kept[self.test]]
+        if not (len(test) and self.train.counts(len(kept))[kept].any()):
+            return None
+        return Fold.holding_out(test) if self.trains_on_the_rest else Fold(self.train, test)
 
     @property
     def trains_on_the_rest(self) -> bool:

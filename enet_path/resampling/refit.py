@@ -25,6 +25,7 @@ from enet_path.solver.walk import Start, Walk
 Outcome = TypeVar("Outcome")
 
 ROW_BYTES, COLUMN_BYTES = 48, 80  # What a prepared sample holds for each row and column of X.
+WALK_BYTES = 200  # What solving one holds for each column, before any working set.
 LEAST_BUDGET = 2**27  # Bytes. A wave may take this much, or as much as X if that is more.
 LARGEST_WAVE = 24  # Pooling the cells of a wave takes time that grows with the square of this.
 WHOLE = -1  # The number of the refit on every row.
@@ -34,6 +35,7 @@ class Refit(NamedTuple):
     """The model at one mixing ratio on one sample, ready to be solved."""
 
     number: int  # The sample's place among those given, or WHOLE.
+    sample: Sample
     problem: Problem
     l1_ratio: float
     plan: Plan
@@ -62,7 +64,7 @@ class Refits:
     """A model on all the rows, and on samples of them.
 
     All that a fit learns from the data is learnt from each sample alone: centres, scales, the
-    values that fill gaps, and whatever `adapt` changes in a prepared problem.
+    values that fill gaps, and the penalty factors that `adapt` finds from a ridge refit.
 
     Attributes
     ----------
@@ -78,11 +80,12 @@ class Refits:
         samples: Sequence[Sample],
         plan: Plan,
         progress: Progress,
-        adapt: Callable[[Refit], Problem] | None = None,
+        adapt: Callable[[Refit], Floats] | None = None,
     ) -> None:
         self.data, self.plan, self.progress, self._adapt = data, plan, progress, adapt
         self._samples = [*samples, EVERY_ROW]  # So that WHOLE is its place.
-        numbers, size = range(WHOLE, len(samples)), _wave_size(data)
+        size, self._threads = _affordable(data)
+        numbers = range(WHOLE, len(samples))
         self._waves = [numbers[first : first + size] for first in range(0, len(numbers), size)]
         self._ready = self._prepare(self._waves[0])
         self.whole = self._ready[WHOLE]
@@ -90,7 +93,7 @@ class Refits:
 
     def on_whole(self, l1_ratio: float) -> Refit:
         """Return the fit on every row."""
-        return Refit(WHOLE, self.whole, l1_ratio, self.plan, self.progress)
+        return self._refit(WHOLE, self.whole, l1_ratio)
 
     def run(
         self, work: Callable[[Refit], Outcome], ratios: Sequence[float], *, whole: bool = False
@@ -102,7 +105,7 @@ class Refits:
             if len(self._waves) > 1:
                 self._ready = {}
             refits = [
-                self.on_whole(l1_ratio)._replace(number=n, problem=problems.get(n, self.whole))
+                self._refit(n, problems.get(n, self.whole), l1_ratio)
                 for l1_ratio in sorted(ratios)  # Small ratios take longest, so they start first.
                 for n in wave
                 if whole or n != WHOLE
@@ -113,6 +116,9 @@ class Refits:
             del problems, refits  # Before the next wave takes their place.
         return outcomes
 
+    def _refit(self, number: int, problem: Problem, l1_ratio: float) -> Refit:
+        return Refit(number, self._samples[number], problem, l1_ratio, self.plan, self.progress)
+
     def _prepare(self, numbers: Sequence[int]) -> dict[int, Problem]:
         plan, samples = self.plan, [self._samples[number] for number in numbers]
         if self.data.impute:
@@ -120,43 +126,58 @@ class Refits:
         else:
             problems = prepare(self.data, plan.total_points, plan.settings, samples)
         if self._adapt:
-            uncounted = Progress()
-            refits = [
-                Refit(*pair, 0.0, plan, uncounted) for pair in zip(numbers, problems, strict=True)
+            ridges = [
+                self._refit(number, problem, 0.0)._replace(progress=self.progress.uncounted())
+                for number, problem in zip(numbers, problems, strict=True)
             ]
-            problems = self._together(self._adapt, refits)
+            problems = list(map(_with_factors, problems, self._together(self._adapt, ridges)))
         for group in [[each] for each in problems] if self.data.impute else [problems]:
             fit_nulls(group, plan, self.progress)
         return dict(zip(numbers, problems, strict=True))
 
     def _prepare_with_own_fills(self, sample: Sample) -> Problem:
-        data = self.data
-        if sample is not EVERY_ROW:
-            data = replace(data, matrix=imputed_under(data.matrix, sample.weights(data)))
+        data = self.data if sample is EVERY_ROW else on_sample(self.data, sample)
         return prepare(data, self.plan.total_points, self.plan.settings, [sample])[0]
 
     def _together(self, work: Callable[[Refit], Outcome], refits: list[Refit]) -> list[Outcome]:
         """Work on refits side by side, sharing their passes over an X that is not in memory."""
-        if self.data.impute:  # Each reads X with its own fills.
-            return parallel.run(work, refits, on_failure=self.progress.cancel)
 
         def task(refit: Refit, matrix: Matrix) -> Outcome:
             return work(refit._replace(problem=through(refit.problem, matrix)))
 
-        tasks = [partial(task, refit) for refit in refits]
-        return run_sharing(tasks, self.data.matrix, self.progress)
+        with parallel.limit(self._threads):
+            if self.data.impute:  # Each reads X with its own fills.
+                return parallel.run(work, refits, on_failure=self.progress.cancel)
+            tasks = [partial(task, refit) for refit in refits]
+            return run_sharing(tasks, self.data.matrix, self.progress)
 
 
-def _wave_size(data: Data) -> int:
-    """Return how many samples to hold at once. The threads have no say, so they change nothing."""
+def on_sample(data: Data, sample: Sample) -> Data:
+    """Return the data with any gaps filled by a sample's own means."""
+    if not data.impute:
+        return data
+    return replace(data, matrix=imputed_under(data.matrix, sample.weights(data)))
+
+
+def _with_factors(problem: Problem, factors: Floats) -> Problem:
+    """Return the problem with new factors, which are zero or infinite where the old ones were."""
+    data = replace(problem.data, penalty=problem.data.penalty._replace(factors=factors))
+    return replace(problem, data=data, known={"held_out": problem.known.get("held_out")})
+
+
+def _affordable(data: Data) -> tuple[int, int]:
+    """Return how many samples to hold at once, whatever the threads, and how many to solve."""
     (n, p), stored = data.matrix.shape, 8 * data.matrix.stored
-    each = ROW_BYTES * n + COLUMN_BYTES * p
+    held, solving = ROW_BYTES * n + COLUMN_BYTES * p, WALK_BYTES * p
     if data.impute and sparse.issparse(data.matrix.array):
-        each += stored
-    # At the least: the fit on every row, one sample, and the solver's own arrays.
+        held += stored
     remedy = "drop the columns that are empty or not wanted" if p > n else "use fewer rows"
-    memory.require(3 * each, f"refitting on samples of {n:,} rows × {p:,} features", remedy)
-    size = min(max(stored, LEAST_BUDGET) // each, LARGEST_WAVE)
-    while size > 2 and not memory.fits(2 * size * each):
+    # The least is a wave of two, beside the fit on every row.
+    memory.require(3 * held + solving, f"resampling {n:,} rows × {p:,} features", remedy)
+    size, threads = min(max(stored, LEAST_BUDGET) // held, LARGEST_WAVE), parallel.threads()
+    while size > 2 and not memory.fits(2 * size * held + solving):
         size //= 2
-    return max(size, 2)
+    size = max(size, 2)
+    while threads > 1 and not memory.fits((size + 1) * held + min(size, threads) * solving):
+        threads //= 2
+    return size, threads

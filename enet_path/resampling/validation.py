@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enet_path.records import Curve, Floats, PathRecord
+from enet_path.records import GAMMAS, Curve, Floats, PathRecord, Relaxation, Unpenalised
+from enet_path.resampling.adaptive import adaptive_factors
 from enet_path.resampling.folds import Folds
 from enet_path.resampling.metrics import METRICS, Metric
 from enet_path.resampling.refit import WHOLE, Refit, Refits
+from enet_path.resampling.relaxing import blends, unpenalised
 from enet_path.resampling.scoring import Averager, fold_losses
 from enet_path.runtime import memory
 from enet_path.runtime.progress import Progress
@@ -18,6 +20,7 @@ from enet_path.solver.walk import Start
 
 EXTENSION = 20  # Points added at a time to a grid whose best point is its last.
 MAX_EXTENSIONS = 10
+DIGITS = 9  # Gammas whose losses agree this far have tied.
 IMPROVEMENT = 1e-3  # The relative fall over the last ten points that counts as still improving.
 
 
@@ -27,11 +30,14 @@ class Procedure(NamedTuple):
     folds: Folds
     plan: Plan
     metric: Metric
+    relax: bool
+    adaptive: bool
 
     def refits(self, progress: Progress) -> Refits:
         """Prepare the fits on the folds' training rows."""
         samples = [fold.train for fold in self.folds.each]
-        return Refits(self.folds.dealer.data, samples, self.plan, progress)
+        adapt = adaptive_factors if self.adaptive else None
+        return Refits(self.folds.dealer.data, samples, self.plan, progress, adapt)
 
 
 class Validated(NamedTuple):
@@ -50,7 +56,8 @@ class _Track:
     pending: Floats  # The alphas to solve next.
     path: PathRecord | None = None
     starts: dict[int, Start] = field(default_factory=dict)
-    losses: list[Floats] = field(default_factory=list)  # (folds, metrics, points) for each stretch.
+    losses: list[Floats] = field(default_factory=list)  # Each (folds, metrics, gammas, points).
+    refits: Unpenalised | None = None
 
 
 def validate(procedure: Procedure, progress: Progress) -> Validated:
@@ -64,7 +71,11 @@ class _Validation:
         self.metrics = [procedure.metric, *[METRICS["deviance"]] * procedure.metric.can_tie]
         count = len(self.folds) * procedure.plan.total_points
         what = f"a table of {count:,} held-out losses"
-        memory.require(32 * count * len(self.metrics), what, "use fewer folds or alphas")
+        memory.require(
+            32 * count * len(self.metrics) * (len(GAMMAS) if procedure.relax else 1),
+            what,
+            "use fewer folds or alphas",
+        )
         self.refits = procedure.refits(progress)
         self.plan, self.averager = self.refits.plan, Averager(procedure.folds)
         self.tracks: dict[float, _Track] = {}
@@ -76,7 +87,8 @@ class _Validation:
         if limited:  # The full data decide where each grid ends.
             self.progress.total += plan.total_points
             for path in fit_paths(refits.whole, plan, self.progress):
-                tracks[path.l1_ratio] = _Track(path.alphas, path)
+                tracks[path.l1_ratio] = _Track(path.alphas)
+                self._keep(refits.on_whole(path.l1_ratio), path)
         else:
             tracks |= {r: _Track(refits.on_whole(r).grid()) for r in plan.ratios}
 
@@ -103,16 +115,38 @@ class _Validation:
         last = start_from(record, -1)  # Its arrays are views, which would keep the path alive.
         track.starts[refit.number] = last._replace(coefs=last.coefs.copy())
         if refit.number == WHOLE:
-            track.path = continued(track.path, record) if track.path else record
+            self._keep(refit, record)
             return None
         self.unconverged += record.alphas[~record.converged].tolist()
-        fold = self.folds[refit.number]
-        return fold_losses(refit, fold, record.sparse_coefs, record.intercepts, self.metrics)
+        models = record.sparse_coefs, record.intercepts
+        if self.procedure.relax:
+            refits = unpenalised(refit, record)
+            self.unconverged += record.alphas[~refits.converged].tolist()
+            models = blends(record, refits, GAMMAS)
+        losses = fold_losses(refit, self.folds[refit.number], *models, self.metrics)
+        return losses.reshape(len(self.metrics), -1, len(record.alphas))
+
+    def _keep(self, whole: Refit, record: PathRecord) -> None:
+        track = self.tracks[whole.l1_ratio]
+        track.path = continued(track.path, record) if track.path else record
+        if self.procedure.relax:
+            track.refits = unpenalised(whole, track.path)
+            self.unconverged += track.path.alphas[~track.refits.converged].tolist()
 
     def _curve(self, track: _Track) -> Curve:
-        by_metric = np.concatenate(track.losses, axis=-1).swapaxes(0, 1)
+        losses = np.concatenate(track.losses, axis=-1)
+        best, relaxation = np.zeros(losses.shape[-1], np.intp), None
+        if track.refits:
+            means = self.averager.mean(losses)
+            means[:, :-1, ~track.refits.exists] = np.inf
+            # By the loss, then by any tie-break, and then the least relaxed.
+            digits, exponents = np.frexp(means[::-1, ::-1])
+            keys = np.ldexp(digits.round(DIGITS), exponents)
+            best = len(GAMMAS) - 1 - np.lexsort(keys, axis=0)[0]
+            relaxation = Relaxation(np.array(GAMMAS)[best], means[0], track.refits)
+        by_metric = losses[:, :, best, np.arange(len(best))].swapaxes(0, 1)
         curve, *deviance = map(self.averager.curve, self.metrics, by_metric)
-        return replace(curve, tie_break=deviance[0]) if deviance else curve
+        return replace(curve, tie_break=deviance[0] if deviance else None, relaxation=relaxation)
 
 
 def _continuation(grid: Floats, n_alphas: int) -> Floats:

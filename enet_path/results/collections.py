@@ -6,12 +6,21 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from enet_path import ratios
-from enet_path.records import Floats, ModelRecord
+from enet_path.records import Floats, ModelRecord, Study
+from enet_path.resampling import honest
+from enet_path.resampling.validation import Procedure
 from enet_path.results import storage, summary
+from enet_path.results.assessment import Assessment
 from enet_path.results.base import Result
-from enet_path.results.model import Model, read_only
+from enet_path.results.model import Model, read_only, warn_unconverged
 from enet_path.results.path import RegularizationPath
+from enet_path.results.source import Source, require
+from enet_path.results.stability import StabilitySelection
+from enet_path.runtime import parallel
+from enet_path.runtime.progress import Progress
 
 
 class _ByRatio(Result):
@@ -58,10 +67,26 @@ class CrossValidation(_ByRatio):
     `path`, `alphas` and the losses are there once a single ratio is left.
     """
 
+    _procedure: Procedure | None
+
+    def __init__(
+        self,
+        study: Study,
+        source: Source | None = None,
+        freedom: dict[float, Floats] | None = None,
+        procedure: Procedure | None = None,
+    ) -> None:
+        super().__init__(study, source, freedom)
+        vars(self).update(_procedure=procedure)
+
     def __getitem__(self, l1_ratio: float | str) -> "CrossValidation":
         place, study = self._place(l1_ratio), self.study
         part = replace(study, paths=(study.paths[place],), curves=(study.curves[place],))
-        return CrossValidation(part, self._source, self._freedom)
+        if (procedure := self._procedure) and len(self) > 1:
+            procedure = procedure._replace(
+                plan=procedure.plan._replace(asked=(self.l1_ratios[place],))
+            )
+        return CrossValidation(part, self._source, self._freedom, procedure)
 
     @property
     def path(self) -> RegularizationPath:
@@ -93,6 +118,11 @@ class CrossValidation(_ByRatio):
         """The (folds, K) losses. A fold without any weight to test on has no row."""
         return read_only(self._only(self.study.curves).fold_losses)
 
+    @property
+    def gammas(self) -> Floats:
+        """The gamma of the model scored at each alpha: the best if `relax=True`, and else 1."""
+        return np.array(list(map(self._only(self.study.curves).gamma, range(len(self.alphas)))))
+
     def select(self, rule: str = "1se") -> Model:
         """Choose a model from the full-data paths.
 
@@ -104,9 +134,103 @@ class CrossValidation(_ByRatio):
         Returns
         -------
         Model
+            After `relax=True`, relaxed with the best gamma at that alpha.
         """
         place, point = self.study.choice(rule)
-        return Model._of(self.study.paths[place], point, self.study, self._source)
+        path, curve = self.study.paths[place], self.study.curves[place]
+        model, gamma = Model._of(path, point, self.study, self._source), curve.gamma(point)
+        if curve.relaxation is None or gamma == 1:
+            return model
+        refits = curve.relaxation.refits._asdict()
+        del refits["exists"]
+        return model._relaxed(Model._of(replace(path, **refits), point, self.study, None), gamma)
+
+    def predict(
+        self,
+        X: Any,
+        kind: str = "mean",
+        offset: Any = None,
+        *,
+        rule: str = "1se",
+        unseen: str = "warn",
+        n_jobs: int | None = None,
+    ) -> np.ndarray:
+        """Predict new rows with `select(rule)`. The other arguments are `Model.predict`'s."""
+        return self.select(rule).predict(X, kind, offset, unseen=unseen, n_jobs=n_jobs)
+
+    def held_out_predictions(
+        self,
+        rule: str = "1se",
+        kind: str = "mean",
+        *,
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> Floats:
+        """Predict each training row from the fold that held it out, at the penalty `rule` chose.
+
+        These rows helped to choose that penalty, so they flatter it a little; `assess` does not.
+
+        Parameters
+        ----------
+        rule : {"1se", "min"}
+        kind : {"mean", "linear"}
+        n_jobs, progress
+            As in `fit_path`.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            A row that several folds tested gets the average of their linear predictors. One that
+            none tested, as when it has no weight, gets NaN.
+        """
+        if kind not in ("mean", "linear"):
+            raise ValueError(f"kind must be 'mean' or 'linear', not {kind!r}")
+        with parallel.limit(n_jobs), Progress(show=progress) as bar:
+            procedure = self._repeatable("held_out_predictions()")
+            rows, linear, unconverged = honest.at_choice(procedure, self.study, rule, bar)
+        warn_unconverged((), unconverged)
+        data = procedure.folds.dealer.data
+        times = np.bincount(rows, minlength=len(data.y))
+        linear = np.bincount(rows, linear, len(times)) / np.where(times, times, np.nan)
+        return linear if kind == "linear" else data.family.mean(linear)
+
+    def assess(
+        self, rule: str = "1se", *, n_jobs: int | None = None, progress: bool | None = None
+    ) -> Assessment:
+        """Measure the whole way of choosing a model, by nested cross-validation.
+
+        Without each fold, the ratios, the grid, the folds and the choice are all made again, and
+        the chosen model predicts that fold. The measures are of all those predictions together.
+
+        Parameters
+        ----------
+        rule : {"1se", "min"}
+        n_jobs, progress
+            As in `fit_path`.
+        """
+        with parallel.limit(n_jobs), Progress(show=progress) as bar:
+            procedure = self._repeatable("assess()")
+            rows, linear, unconverged = honest.nested(procedure, self.study, rule, bar)
+        warn_unconverged((), unconverged)
+        data = procedure.folds.dealer.data
+        return Assessment._of(
+            f"Nested cross-validation of the {rule!r} choice",
+            self.study.description,
+            data.family,
+            y=data.y[rows],
+            weights=data.weights[rows],
+            offset=data.offset[rows],
+            linear=linear,
+        )
+
+    def _repeatable(self, purpose: str) -> Procedure:
+        if self._procedure is None:
+            raise ValueError(
+                f"{purpose} needs the training data and their folds, which only the result of "
+                "cross_validate itself holds; call that again, with the same seed"
+            )
+        require(self._source, purpose)
+        return self._procedure
 
     def _only(self, items: tuple[Any, ...]) -> Any:
         if len(items) > 1:
@@ -122,7 +246,7 @@ def load(file: str | os.PathLike[str]) -> Any:
 
     Returns
     -------
-    RegularizationPath, Sweep, CrossValidation or Model
+    RegularizationPath, Sweep, CrossValidation, StabilitySelection or Model
         It plots, selects and predicts. To solve new points it needs `with_data`.
 
     Raises
@@ -131,6 +255,8 @@ def load(file: str | os.PathLike[str]) -> Any:
         If the file is damaged, is not a saved result, or is from a later release.
     """
     study = storage.read(file)
+    if isinstance(study, Study) and study.stability:
+        return StabilitySelection(study)
     if isinstance(study, ModelRecord):
         return Model._from(study)
     return {"path": RegularizationPath, "sweep": Sweep, "cv": CrossValidation}[study.kind](study)

@@ -18,7 +18,9 @@ from enet_path.inputs.arrays import as_offset
 from enet_path.inputs.response import read_response
 from enet_path.inputs.tables import make_frame
 from enet_path.records import Description, Floats, Indices, ModelRecord, PathRecord, Study
+from enet_path.resampling.measures import explained
 from enet_path.results import storage, summary
+from enet_path.results.assessment import Assessment
 from enet_path.results.coefficients import coefficient_table
 from enet_path.results.prediction import predict
 from enet_path.results.source import Source, require
@@ -185,17 +187,32 @@ class Model:
 
         The baseline is the best constant for these rows, added to the offset if there is one.
         """
+        family, rows = self._new_rows(X, y, sample_weight, offset, unseen, n_jobs)
+        return explained(family, **rows)
+
+    def assess(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        offset: Any = None,
+        *,
+        unseen: str = "warn",
+        n_jobs: int | None = None,
+    ) -> Assessment:
+        """Return the measures that suit the family, on rows that the fit should not have seen."""
+        family, rows = self._new_rows(X, y, sample_weight, offset, unseen, n_jobs)
+        return Assessment._of("Assessment on new rows", self.description, family, **rows)
+
+    def _new_rows(
+        self, X: Any, y: Any, sample_weight: Any, offset: Any, unseen: str, n_jobs: int | None
+    ) -> tuple[Family, dict[str, Floats]]:
         require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset)
-        known, linear = (
-            self.description,
-            self.predict(X, "linear", offset, unseen=unseen, n_jobs=n_jobs),
-        )
-        n = len(linear)
+        linear = self.predict(X, "linear", offset, unseen=unseen, n_jobs=n_jobs)
+        known, n = self.description, len(linear)
         response, weights, _ = read_response(known.distribution, y, sample_weight, n, known.classes)
-        family, y, offsets = response.family, response.y, as_offset(offset, n)
-        baseline = offsets + _best_constant(family, y, weights, offsets)
-        loss, null_loss = family.derivatives(y, weights, np.array([linear, baseline])).loss
-        return float(1 - loss / null_loss) if null_loss > 0 else float(loss == 0)
+        rows = {"y": response.y, "weights": weights, "offset": as_offset(offset, n)}
+        return response.family, rows | {"linear": linear}
 
     def relax(self, gamma: float = 0.0, *, n_jobs: int | None = None) -> "Model":
         """Refit the active features without a penalty, which undoes their shrinkage.
@@ -219,7 +236,9 @@ class Model:
         """
         gamma = options.number(gamma, "gamma", 1)
         with parallel.limit(n_jobs):
-            refit = self._refit()
+            return self._relaxed(self._refit(), gamma)
+
+    def _relaxed(self, refit: "Model", gamma: float) -> "Model":
         blend = self._blend(refit, 1 - gamma, f"relaxed with gamma = {gamma:g}")
         return replace(blend, kkt_residual=refit.kkt_residual, converged=refit.converged)
 
@@ -310,13 +329,3 @@ class Model:
         lines = [title, f"{size}; {verdict if self.converged else 'NOT CERTIFIED'}"]
         table = summary.coefficients(known, self.intercept, self.active_set, self._values)
         return "\n".join([*lines, *summary.modelled_class(known), "", *table])
-
-
-def _best_constant(family: Family, y: Floats, weights: Floats, offset: Floats) -> float:
-    """Return the intercept of the model without features."""
-    with np.errstate(divide="ignore"):  # It is infinite for a single class, or for all zeros.
-        constant = float(np.clip(family.guess(y, weights, offset), -1e150, 1e150))
-    for _ in range(50 if np.ptp(offset) else 0):  # Under an even offset the guess is exact.
-        _, gradient, curvature = family.derivatives(y, weights, offset[None] + constant)
-        constant -= np.clip(gradient[0] @ weights / (curvature[0] @ weights + 1e-300), -1, 1)
-    return constant

@@ -10,6 +10,7 @@ from enet_path.inputs.tables import describe_encoding
 from enet_path.records import Description, Floats, Indices, PathRecord, Study
 
 _ROWS = 8
+_RUNNERS_UP = 3
 _COEFFICIENTS = 15
 
 
@@ -43,7 +44,7 @@ def _with_error(value: float, error: float) -> str:
     """Write an error to two digits, and the value to the same place."""
     if np.isnan(error):
         return f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
-    if not 1e-6 <= error <= abs(value) < 1e9:
+    if not (1e-6 <= error <= 10 * abs(value) and abs(value) < 1e9):
         return f"{value:.4g} ± {error:.2g}"
     decimals = max(0, 1 - int(np.floor(np.log10(error))))
     return f"{value:,.{decimals}f} ± {error:,.{decimals}f}"
@@ -64,6 +65,8 @@ def _heading(title: str, study: Study) -> list[str]:
             verdict += f", {floored:,} of them only to the rounding floor, which lies above tol"
     else:
         verdict = f"{np.sum(~converged):,} of {len(converged):,} points DID NOT CONVERGE"
+    if study.is_adaptive:
+        verdict = f"Adaptive: the penalty factors come from a ridge fit\n{verdict}"
     return [f"{title}{target}{family}: {shape}", *modelled_class(known), *encoding, verdict, ""]
 
 
@@ -111,7 +114,8 @@ def cross_validation(study: Study) -> str:
         for rule in rules
     ]
     overall = [_choice(study, *study.choice(rule), rule) for rule in rules if several]
-    header = ["l1_ratio", "alpha", "features", _printable(first.metric), "rule"]
+    gamma = ["gamma"] if first.relaxation else []
+    header = ["l1_ratio", "alpha", "features", *gamma, _printable(first.metric), "rule"]
     lines = _table(header, rows + overall, 0)
     if several:
         lines[-len(overall) : -len(overall)] = ["", "Over all ratios:"]
@@ -122,7 +126,8 @@ def cross_validation(study: Study) -> str:
 def _choice(study: Study, number: int, point: int, rule: str) -> list[str]:
     record, curve = study.paths[number], study.curves[number]
     loss = _with_error(curve.mean_loss[point], curve.standard_error[point])
-    return [_ratio(study, record), *_point(record, point)[:2], loss, rule]
+    gamma = [f"{curve.gamma(point):g}"] if curve.relaxation else []
+    return [_ratio(study, record), *_point(record, point)[:2], *gamma, loss, rule]
 
 
 def _cross_validation_notes(study: Study) -> list[str]:
@@ -131,15 +136,38 @@ def _cross_validation_notes(study: Study) -> list[str]:
     if not curve.has_standard_error:
         notes.append("One split gives no standard error, and so no 1se model.")
     elif len(study.paths) > 1:
-        notes.append(
-            f"There, each ratio offers its largest alpha with a loss of at most "
-            f"{curve.ceiling:,.5g}, and 1se is the sparsest offer."
-        )
+        limit = _with_error(curve.ceiling, np.nan)
+        notes.append(f"That 1se is the sparsest of each ratio's first model with a loss ≤ {limit}.")
     if any(map(curve.is_tied, (point, curve.one_standard_error))):
         notes.append("Among the points that tie, the held-out deviance decided.")
     if ends_at_minimum(study.paths[number], curve):
         notes.append("The least loss is at the grid's last point; a smaller alpha may do better.")
     return notes
+
+
+def stability(study: Study, count: int, ranked: Indices, peaks: Floats, threshold: float) -> str:
+    """List the features that subsamples chose most often."""
+    stable = int(np.count_nonzero(peaks >= threshold))
+    shown = min(max(stable + _RUNNERS_UP, _ROWS), _COEFFICIENTS)
+    rows = [
+        [_name(study.description, feature), f"{peak:.2f}", "stable" * bool(peak >= threshold)]
+        for feature, peak in zip(ranked[:shown], peaks, strict=False)
+    ]
+    lines = _heading(f"Stability selection on {count:,} halves", study)
+    lines += _table(["feature", "frequency", ""], rows, 0)
+    lines += [f"  … and {stable - shown:,} more that are stable"] * (stable > shown)
+    verdict = f"Stable (frequency at least {threshold:g}): {stable:,}. Expected false: at most 1."
+    return "\n".join([*lines, "", verdict])
+
+
+def assessment(
+    title: str, known: Description, n: int, measures: dict[str, tuple[str, float]]
+) -> str:
+    """Tabulate the measures of some predictions."""
+    target = f" for {known.target!r}" if known.target else ""
+    rows = [[words, _with_error(value, np.nan)] for words, value in measures.values()]
+    table = _table(["measure", "value"], rows, 0)
+    return "\n".join([f"{title}{target}: {n:,} predictions", *modelled_class(known), "", *table])
 
 
 def coefficients(

@@ -41,6 +41,10 @@ class Progress:
         if self._bar is not None:
             self._bar.close()
 
+    def uncounted(self) -> "Progress":
+        """Return a stand-in for side work, whose points do not count but which can be cancelled."""
+        return _Uncounted(self)
+
     def cancel(self) -> None:
         """Make every later call of `advance` raise."""
         self._cancelled = True
@@ -68,3 +72,12 @@ class Progress:
             self._bar = tqdm(
                 desc="Solving", total=self.total, initial=self.done, unit=" points", miniters=0
             )
+
+
+class _Uncounted(Progress):
+    def __init__(self, job: Progress) -> None:
+        super().__init__()
+        self._job = job
+
+    def advance(self, points: int = 0, working_on: int = 0) -> None:
+        self._job.advance()

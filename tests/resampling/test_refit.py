@@ -53,7 +53,7 @@ def test_predictions_are_scored_a_block_at_a_time():
 def test_what_cannot_fit_is_refused_with_its_size(monkeypatch):
     X = sparse.random_array((50, 2**21), density=1e-5, rng=0, format="csc")
     monkeypatch.setattr(memory, "available", lambda: 3e8)
-    with pytest.raises(TooLargeError, match=r"2,097,152 features needs 0\.\d GB"):
+    with pytest.raises(TooLargeError, match=r"2,097,152 features needs \d\.\d GB"):
         cross_validate(X, np.arange(50.0))
     with pytest.raises(TooLargeError, match="fewer folds or alphas"):
         cross_validate(*regression(1000, 3), folds=1000, n_alphas=100_000)

@@ -4,6 +4,7 @@ import json
 import os
 import zipfile
 import zlib
+from dataclasses import replace
 from tokenize import TokenError
 from typing import Any
 
@@ -14,6 +15,12 @@ from enet_path.results.storage.checks import Arrays, require_valid
 from enet_path.results.storage.description import description_parts, read_description
 from enet_path.results.storage.model import model_parts, read_model
 from enet_path.results.storage.paths import curve_parts, path_parts, read_curve, read_path
+from enet_path.results.storage.resampled import (
+    read_relaxation,
+    read_stability,
+    relaxation_parts,
+    stability_parts,
+)
 from enet_path.runtime import memory
 from enet_path.runtime.atomic import replacing
 
@@ -39,7 +46,8 @@ def write(saved: Study | ModelRecord, file: str | os.PathLike[str]) -> None:
 
 def _study_parts(study: Study) -> tuple[dict[str, Any], dict[str, Any]]:
     header = {
-        "kind": study.kind,
+        "kind": "stability" if study.stability else study.kind,
+        "adaptive": study.is_adaptive,
         "l1_ratios": [record.l1_ratio for record in study.paths],
         "metric": study.curves[0].metric if study.curves else None,
         "scheme": study.curves[0].scheme if study.curves else None,
@@ -49,6 +57,10 @@ def _study_parts(study: Study) -> tuple[dict[str, Any], dict[str, Any]]:
         arrays |= path_parts(record, str(number))
     for number, curve in enumerate(study.curves):
         arrays |= curve_parts(curve, str(number))
+        if curve.relaxation:
+            arrays |= relaxation_parts(curve.relaxation, f"{number}/relaxed")
+    if study.stability:
+        arrays |= stability_parts(study.stability)
     return header, arrays
 
 
@@ -82,7 +94,8 @@ def _contents(header: dict[str, Any], arrays: Arrays) -> Study | ModelRecord:
 def _study(
     header: dict[str, Any], arrays: Arrays, description: Description, scale: float | None
 ) -> Study:
-    kind, ratios = header["kind"], header["l1_ratios"]
+    is_stability, ratios = header["kind"] == "stability", header["l1_ratios"]
+    kind: Any = "path" if is_stability else header["kind"]
     require_valid(kind in ("path", "sweep", "cv"), "kind")
     require_valid(
         len(set(ratios)) == len(ratios) >= 1 and all(0 <= r <= 1 for r in ratios), "l1_ratios"
@@ -93,5 +106,13 @@ def _study(
     ]
     numbers = range(len(paths) if kind == "cv" else 0)
     words = str(header["metric"]), str(header.get("scheme") or "")
-    curves = [read_curve(arrays, str(i), paths[i], *words) for i in numbers]
-    return Study(kind, description, tuple(paths), tuple(curves), scale)
+    curves = [
+        replace(
+            read_curve(arrays, str(i), paths[i], *words),
+            relaxation=read_relaxation(arrays, f"{i}/relaxed", paths[i]),
+        )
+        for i in numbers
+    ]
+    stability = read_stability(arrays, paths[0]) if is_stability else None
+    is_adaptive = bool(header.get("adaptive"))
+    return Study(kind, description, tuple(paths), tuple(curves), scale, is_adaptive, stability)

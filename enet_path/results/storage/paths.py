@@ -28,8 +28,22 @@ _CURVE = "fold_losses", "mean_loss", "standard_error"
 def path_parts(record: PathRecord, folder: str) -> dict[str, Any]:
     """Return the arrays of one path."""
     parts = {name: getattr(record, name) for name in ("alpha_max", *_PER_POINT)}
-    parts |= {name: getattr(record.sparse_coefs, name) for name in _CSR}
-    return {f"{folder}/{name}": array for name, array in parts.items()}
+    parts = {f"{folder}/{name}": array for name, array in parts.items()}
+    return parts | sparse_parts(record.sparse_coefs, folder)
+
+
+def sparse_parts(array: sparse.csr_array, folder: str) -> dict[str, Any]:
+    """Return the three arrays of a CSR array."""
+    return {f"{folder}/{name}": getattr(array, name) for name in _CSR}
+
+
+def read_sparse(arrays: Arrays, folder: str, shape: tuple[int, int]) -> sparse.csr_array:
+    """Read what `sparse_parts` gave."""
+    parts = tuple(arrays[f"{folder}/{name}"] for name in _CSR)
+    array = sparse.csr_array(parts, shape=shape, dtype=float)
+    array.check_format(full_check=True)
+    require_valid(array.has_canonical_format and np.isfinite(array.data).all(), "coefficients")
+    return array
 
 
 def curve_parts(curve: Curve, folder: str) -> dict[str, Any]:
@@ -44,10 +58,7 @@ def read_path(arrays: Arrays, folder: str, l1_ratio: float, p: int) -> PathRecor
     """Read one path of p features."""
     count = len(arrays[f"{folder}/alphas"])
     points = {k: checked_array(arrays, f"{folder}/{k}", (count,), t) for k, t in _PER_POINT.items()}
-    parts = tuple(arrays[f"{folder}/{name}"] for name in _CSR)
-    coefs = sparse.csr_array(parts, shape=(count, p), dtype=float)
-    coefs.check_format(full_check=True)
-    require_valid(coefs.has_canonical_format and np.isfinite(coefs.data).all(), "coefficients")
+    coefs = read_sparse(arrays, folder, (count, p))
     alphas = points["alphas"]
     require_valid(
         np.isfinite(alphas).all() and alphas[-1] >= 0 and (np.diff(alphas) <= 0).all(), "alphas"

@@ -1,0 +1,47 @@
+"""What the relaxed lasso and stability selection add to a path of K points."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from enet_path.records.arrays import Floats, Mask
+
+GAMMAS = (0.0, 0.25, 0.5, 0.75, 1.0)  # Shares of the penalised model in a relaxed one.
+
+
+class Unpenalised(NamedTuple):
+    """Each point's features, refitted without a penalty, with the refits' certificates."""
+
+    sparse_coefs: sparse.csr_array
+    intercepts: Floats
+    kkt_residuals: Floats
+    converged: Mask
+    exists: Mask  # Where no refit does, the other fields repeat the penalised point.
+
+
+class Relaxation(NamedTuple):
+    """The outcome of tuning gamma at each point."""
+
+    gammas: Floats  # The best at each point.
+    mean_losses: Floats  # Of shape (GAMMAS, K).
+    refits: Unpenalised  # On all the rows.
+
+
+class Stability(NamedTuple):
+    """How often each feature was active on subsamples."""
+
+    n_subsamples: int
+    counts: sparse.csr_array  # Of shape (K, p).
+    mean_seen: Floats  # The mean number of penalised features active at or before each point.
+
+    def reach(self, n_candidates: int, expected_false: float, threshold: float) -> int:
+        """Count the leading points over which the Meinshausen–Bühlmann bound is small enough."""
+        bounds = self.mean_seen**2 / ((2 * threshold - 1) * max(n_candidates, 1))
+        return int(np.count_nonzero(bounds <= expected_false))
+
+    def peaks(self, n_points: int) -> Floats:
+        """Return each feature's highest frequency over the leading points."""
+        if not n_points:
+            return np.zeros(self.counts.shape[1])
+        return self.counts[:n_points].max(axis=0).toarray().ravel() / self.n_subsamples

@@ -1,0 +1,93 @@
+"""Predictions for training rows from fits that did not see them."""
+
+from copy import deepcopy
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from enet_path.records import Floats, Indices, Study
+from enet_path.resampling.folds import Fold, Folds, checked_folds, dealt_folds
+from enet_path.resampling.refit import Refit, on_sample
+from enet_path.resampling.relaxing import blends, unpenalised
+from enet_path.resampling.validation import Procedure, validate
+from enet_path.runtime.progress import Progress
+from enet_path.solver.paths import linear_predictors
+
+
+class HeldOut(NamedTuple):
+    """Linear predictors for rows. A row appears once for each fold that tested it."""
+
+    rows: Indices
+    linear: Floats
+    unconverged: list[float]  # Alphas at which some fit fell short.
+
+    @classmethod
+    def joined(cls, parts: list["HeldOut"]) -> "HeldOut":
+        """Return several folds' predictions as one."""
+        rows, linear, unconverged = zip(*parts, strict=True)
+        alphas = [alpha for each in unconverged for alpha in each]
+        return cls(np.concatenate(rows), np.concatenate(linear, axis=-1), alphas)
+
+
+def at_choice(procedure: Procedure, study: Study, rule: str, progress: Progress) -> HeldOut:
+    """Predict each fold's test rows from its own fit, at the penalty that all the folds chose."""
+    place, point = study.choice(rule)
+    path, gamma = study.paths[place], study.curves[place].gamma(point)
+
+    def predict(refit: Refit) -> HeldOut:
+        rows, record = procedure.folds.each[refit.number].test, refit.path(path.alphas[[point]])
+        models = record.sparse_coefs, record.intercepts
+        if gamma < 1:
+            models = blends(record, unpenalised(refit, record), (gamma,))
+        short = record.alphas[~record.converged].tolist()
+        return HeldOut(rows, refit.linear(rows, *models)[0], short)
+
+    progress.total += len(procedure.folds.each)
+    return HeldOut.joined(procedure.refits(progress).run(predict, [path.l1_ratio])[path.l1_ratio])
+
+
+def nested(procedure: Procedure, study: Study, rule: str, progress: Progress) -> HeldOut:
+    """Predict each fold's test rows from a whole choice that was made again without them."""
+    study.choice(rule)
+    folds, parts = procedure.folds, []
+    folds = folds._replace(dealer=folds.dealer._replace(rng=deepcopy(folds.dealer.rng)))
+    outer = folds.each[: folds.n_dealt]  # More shuffles would only test the same rows again.
+    expected = procedure.plan.total_points * (len(folds.each) + 1)
+    progress.total += expected * len(outer)
+    for fold in outer:
+        progress.total -= expected  # The fold now counts its own points.
+        if not (inner := _inner_folds(folds, fold)):
+            continue
+        _, paths, curves, unconverged = validate(procedure._replace(folds=inner), progress)
+        place, point = replace(study, paths=paths, curves=curves).choice(rule)
+        path, curve, data = paths[place], curves[place], inner.dealer.data
+        coefs, intercepts = path.sparse_coefs, path.intercepts
+        if curve.relaxation:
+            coefs, intercepts = blends(path, curve.relaxation.refits, (curve.gamma(point),))
+        linear = linear_predictors(data.matrix, fold.test, coefs[[point]], intercepts[[point]])[0]
+        unconverged += path.alphas[~path.converged].tolist()
+        parts.append(HeldOut(fold.test, linear + data.offset[fold.test], unconverged))
+    if not parts:
+        raise ValueError(
+            "no fold's training rows hold two of the other folds, so the choice cannot be made "
+            "again within them; give at least three folds, or a count"
+        )
+    return HeldOut.joined(parts)
+
+
+def _inner_folds(folds: Folds, outer: Fold) -> Folds | None:
+    """Divide a fold's training rows as all the rows were divided, if that gives two folds."""
+    data = folds.dealer.data
+    data = replace(on_sample(data, outer.train), weights=outer.train.weights(data))
+    dealer = folds.dealer._replace(data=data)
+    try:
+        if folds.n_dealt:
+            repeats = len(folds.each) // folds.n_dealt
+            count = min(folds.n_dealt, dealer.n_units)
+            return dealt_folds(count, repeats, dealer) if count > 1 else None
+        inner = [fold for each in folds.each if (fold := each.within(data.weights > 0))]
+        checked = checked_folds(inner, dealer) if inner else None
+    except ValueError as error:
+        raise ValueError(f"once a fold is held out of the whole choice, {error}") from None
+    return checked if checked and len(inner) > checked.coverage else None

@@ -1,0 +1,72 @@
+"""The relaxed lasso: each point's features refitted without a penalty, and blends of the two."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from enet_path.inputs import options
+from enet_path.inputs.arrays import as_matrix
+from enet_path.names import Names
+from enet_path.records import Floats, Indices, PathRecord, Unpenalised
+from enet_path.resampling.refit import Refit
+from enet_path.selection.separation import separating
+from enet_path.solver.paths import used_columns
+from enet_path.solver.preparation import prepare
+from enet_path.solver.problem import restricted
+from enet_path.solver.walk import Start
+
+
+def unpenalised(refit: Refit, path: PathRecord) -> Unpenalised:
+    """Refit each point of a sample's path on its own features.
+
+    From the first point whose features outnumber the rows or separate them, none is refitted.
+    """
+    columns, coefs = used_columns(path.sparse_coefs)
+    intercepts, residuals = path.intercepts.copy(), path.kkt_residuals.copy()
+    converged, exists = path.converged.copy(), np.zeros(len(coefs), bool)
+    narrow, places = _narrowed(refit, columns)
+    problem, patterns = narrow.problem, coefs != 0
+    for point, active in enumerate(patterns):
+        if not (point and np.array_equal(active, patterns[point - 1])):
+            if active.sum() + problem.data.fit_intercept > len(problem.y):
+                break
+            start = Start(0.0, places[active], coefs[point, active], intercepts[point])
+            own = narrow._replace(problem=restricted(problem, places[active]))
+            fit = own.path(np.zeros(1), start)
+            if len(separating(problem.data, fit, 0)):
+                break
+            refitted = fit.sparse_coefs.toarray()[0, places]
+        coefs[point], intercepts[point], exists[point] = refitted, fit.intercepts[0], True
+        residuals[point], converged[point] = fit.kkt_residuals[0], fit.converged[0]
+    packed = sparse.csr_array(coefs)
+    parts = packed.data, columns[packed.indices], packed.indptr
+    everywhere = sparse.csr_array(parts, path.sparse_coefs.shape)
+    return Unpenalised(everywhere, intercepts, residuals, converged, exists)
+
+
+def blends(
+    path: PathRecord, refits: Unpenalised, gammas: tuple[float, ...]
+) -> tuple[sparse.csr_array, Floats]:
+    """Return the coefficients and intercepts of all the points, for one gamma after another."""
+    coefs = [g * path.sparse_coefs + (1 - g) * refits.sparse_coefs for g in gammas]
+    intercepts = [g * path.intercepts + (1 - g) * refits.intercepts for g in gammas]
+    return sparse.vstack(coefs, "csr"), np.concatenate(intercepts)
+
+
+def _narrowed(refit: Refit, columns: Indices) -> tuple[Refit, Indices]:
+    """Return a refit that reads no other columns of X, and the places of these in it."""
+    problem, data = refit.problem, refit.problem.data
+    refit = refit._replace(l1_ratio=1.0, progress=refit.progress.uncounted())
+    if problem.summary is not None or not len(columns):
+        return refit, columns
+    limits = data.penalty.factors, data.penalty.lower, data.penalty.upper
+    data = replace(
+        data,
+        matrix=as_matrix(problem.design.matrix.gather(columns).T),
+        weights=refit.sample.weights(data),
+        penalty=options.penalty(Names(len(columns), None, None), *(v[columns] for v in limits)),
+        names=None,
+    )
+    (narrow,) = prepare(data, refit.plan.n_points, refit.plan.settings._replace(max_features=None))
+    return refit._replace(problem=narrow), np.arange(len(columns))
