@@ -37,6 +37,12 @@ def _opaque(value: Any) -> Any:
     return dask.delayed(value, traverse=False)
 
 
+def _cap() -> dict[str, int]:
+    """Return the option that holds a local scheduler to our limit. A cluster ignores it."""
+    most = min(parallel.threads(), dask.config.get("num_workers", None) or parallel.CORES)
+    return {"num_workers": most} if parallel.threads() < parallel.CORES else {}
+
+
 class ChunkedMatrix(DenseMatrix):
     """A Dask array, on whichever scheduler the user has made current."""
 
@@ -45,7 +51,8 @@ class ChunkedMatrix(DenseMatrix):
         self.in_memory = False
 
     def gather(self, columns: Indices) -> Floats:
-        return np.array(unmasked(self.array[:, columns].compute()).T, np.float64, order="C")
+        table = self.array[:, columns].compute(**_cap())
+        return np.array(unmasked(table).T, np.float64, order="C")
 
     def multiply(self, products: Sequence[Product]) -> list[Floats]:
         used = np.unique(np.concatenate([[0], *(product.columns for product in products)]))
@@ -80,4 +87,4 @@ def _down_stripes(
             groups = (parts[start : start + _FAN_IN] for start in range(0, len(parts), _FAN_IN))
             parts = [dask.delayed(_merge_all)(merge, *group) for group in groups]
         stripes += parts
-    return dask.compute(*stripes)
+    return dask.compute(*stripes, **_cap())

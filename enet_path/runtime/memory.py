@@ -18,7 +18,7 @@ class TooLargeError(MemoryError, ValueError):
 def keep_freed_blocks() -> None:
     """Let glibc reuse freed blocks, so that each batch does not pay for fresh pages.
 
-    It does so for any size up to the largest that it has seen freed. See docs/large-data.md.
+    It does so for any size up to the largest that it has seen freed. See docs/process.md.
     """
     np.empty(_LARGEST_KEPT, np.uint8)
 

@@ -52,9 +52,6 @@ def limit(n_jobs: int | None = None) -> Iterator[None]:
         blas_threads.restore(changes)
 
 
-serial_blas = limit
-
-
 def threads() -> int:
     """Return how many threads may compute at once."""
     return _allowed.get() or CORES

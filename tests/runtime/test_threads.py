@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 
+import dask.array as da
 import pytest
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -84,6 +85,30 @@ def test_work_inside_one_path_is_capped_too():
 
     with parallel.limit(1):
         assert set(parallel.run(slow, range(8))) == {threading.get_ident()}
+
+
+@several_cores
+def test_dasks_own_threads_are_capped():
+    X, y = regression(40, 60)
+    seen = set()
+
+    def read(chunk):
+        seen.add(threading.get_ident())
+        time.sleep(0.005)
+        return chunk
+
+    lazy = da.from_array(X, chunks=(10, 30)).map_blocks(read, meta=X[:0, :0])
+    fit_path(lazy, y, n_alphas=3, n_jobs=1)
+    assert len(seen) == 1
+
+
+@pytest.mark.parametrize(
+    ("shape", "family"), [((300, 3000), "gaussian"), ((6000, 150), "binomial")]
+)
+def test_a_path_does_not_depend_on_the_number_of_threads(shape, family):
+    X, y = regression(*shape)
+    one, every = (fit_path(X, 1 * (y > 0), family=family, n_alphas=30, n_jobs=n) for n in (1, -1))
+    assert (one.coefs == every.coefs).all()
 
 
 class PerThreadBlas(threading.local):
