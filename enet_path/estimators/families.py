@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from enet_path.estimators.base import PenalizedModel
 from enet_path.estimators.likelihood import AtOnePenalty, CrossValidated
+from enet_path.inputs.alignment import require_aligned
 
 
 class _Logistic(ClassifierMixin, PenalizedModel):
@@ -55,6 +56,7 @@ class _Logistic(ClassifierMixin, PenalizedModel):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> float:
         """Return the share of rows that `predict` gets right."""
+        require_aligned(X=X, y=y, sample_weight=sample_weight)
         return accuracy_score(y, self.predict(X, offset), sample_weight=sample_weight)
 
 
@@ -72,6 +74,7 @@ class _Poisson(RegressorMixin, PenalizedModel):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> float:
         """Return D², the share of the Poisson deviance about the mean of y that is explained."""
+        require_aligned(X=X, y=y, sample_weight=sample_weight)
         return d2_tweedie_score(y, self.predict(X, offset), sample_weight=sample_weight, power=1)
 
 

@@ -11,6 +11,7 @@ from sklearn.base import RegressorMixin
 from enet_path import ratios
 from enet_path.estimators.base import PenalizedModel
 from enet_path.estimators.duality import duality_gaps
+from enet_path.inputs.alignment import require_aligned
 
 
 class LeastSquares(RegressorMixin, PenalizedModel):
@@ -22,6 +23,11 @@ class LeastSquares(RegressorMixin, PenalizedModel):
     def predict(self, X: Any) -> np.ndarray:
         """Predict the response for each row of an array, a sparse matrix or a table."""
         return self._linear_predictor(X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return R², the share of the variance of y that is explained."""
+        require_aligned(X=X, y=y, sample_weight=sample_weight)
+        return super().score(X, y, sample_weight)
 
     @property
     def sparse_coef_(self) -> sparse.csr_matrix:

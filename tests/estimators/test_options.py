@@ -62,6 +62,8 @@ def test_a_rare_level_in_a_grid_search_gives_scores(model):
 def test_rows_in_another_order_are_refused(model):
     with pytest.raises(ValueError, match="different orders"):
         model.fit(table.sort_values("dose"), pd.Series(y))
+    with pytest.raises(ValueError, match="different orders"):
+        model.fit(table, y).score(table.sort_values("dose"), pd.Series(y))
 
 
 def test_the_words_for_ratios_suit_the_units_of_y():
