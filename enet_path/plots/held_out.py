@@ -15,7 +15,9 @@ from enet_path.records import Curve, Floats
 
 # The scale reaches this many standard errors from the best, which keeps their band legible.
 REACH = 5
-# With no standard error, this share of the fall in the loss stands in for one.
+# It holds at least this share of the points, however steep the curve.
+LEAST_SHOWN = 0.15
+# With no standard error, one is taken as this share of the fall, or twice it of what is left.
 STAND_IN = 0.04
 
 
@@ -24,8 +26,8 @@ def yardstick(curve: Curve) -> float:
     least, error = curve.mean_loss[curve.minimum], curve.standard_error[curve.minimum]
     if error > 0:
         return float(error)
-    fall = curve.mean_loss[0] - least
-    return float(STAND_IN * (fall if 0 < fall < np.inf else abs(least) or 1))
+    guesses = STAND_IN * (curve.mean_loss[0] - least), 2 * STAND_IN * abs(least)
+    return float(min((guess for guess in guesses if guess > 0), default=STAND_IN))
 
 
 def draw_curve(ax: Axes, marked: MarkedPath, positions: Floats, *, zoom: bool = True) -> Key:
@@ -64,7 +66,7 @@ def _zoom(ax: Axes, marked: MarkedPath, losses: Floats) -> None:
     assert marked.curve is not None
     score, step, least = marked.score, yardstick(marked.curve), np.nanmin(losses)
     worst = np.nanmax([least, *(mark.of(losses) for mark in marked.marks)])
-    top = max(least + REACH * step, worst + step)
+    top = max(least + REACH * step, worst + step, np.nanquantile(losses, LEAST_SHOWN))
     if losses[0] < top + 2 * step:  # Cutting off so little would gain nothing.
         top = max(top, losses[0] + step)
     top = min(top, np.nanmax(losses) + 1.5 * step)

@@ -1,7 +1,5 @@
 """The figure of held-out loss: a curve for one ratio, or a map over alpha and the ratio."""
 
-import textwrap
-
 import matplotlib as mpl
 import numpy as np
 from matplotlib import patheffects
@@ -171,7 +169,7 @@ def _draw_bests(ax: Axes, study: Study, paths: list[MarkedPath]) -> Key:
     ax.margins(x=0.08)
     ax.xaxis.set_major_locator(EvenTicks())
     write_in_full(ax.xaxis)
-    literal(ax.set_xlabel(textwrap.fill(f"each ratio's {score.best}", 22)))
+    literal(ax.set_xlabel(f"each ratio's\n{score.best}"))
     return key
 
 

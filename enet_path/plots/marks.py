@@ -91,6 +91,9 @@ class MarkedPath:
         """Rule a line at each mark, and shade the cross-validated zone. Return key entries."""
         key: Key = {}
         places = [self.position(mark, positions) for mark in self.marks]
+        if not brief and ax.get_xlim()[1] in places:  # A rule on the very edge would be clipped.
+            start, end = (scale := ax.xaxis.get_transform()).transform(np.array(ax.get_xlim()))
+            ax.set_xlim(*scale.inverted().transform(np.array([start, end + (end - start) / 60])))
         for mark, place in zip(self.marks, places, strict=True):
             key[mark.name if brief else self.describe(mark)] = ax.axvline(
                 place, color=ink(), linewidth=0.9, linestyle=mark.linestyle, gid=mark.name

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.colors import FuncNorm, LinearSegmentedColormap
+from matplotlib.colors import FuncNorm, LinearSegmentedColormap, to_rgb
 
 from enet_path import effects, wording
 from enet_path.effects import Curves
@@ -34,6 +34,7 @@ from enet_path.records import Floats, Indices, ModelRecord, PathRecord, Study
 
 WIDTH = 7.4
 USUAL_PEAKS, PEAK_WIDTH = 8, 18
+LOWEST_PEAK = 0.05  # As a share of the tallest.
 # A sparse path's map has wider cells than a dense one's, so that a lone feature's stripe is seen.
 SPARSE_CELLS, DENSE_CELLS = 240, 800
 # Beyond these counts stems would merge, so they lose their dots, and then share cells.
@@ -118,7 +119,8 @@ def _name_peaks(ax: Axes, places: Places, roster: Roster, heights: Floats, count
     """Name the tallest stems that have clear space on both sides for a label."""
     along = (places.coordinates - places.coordinates[0]) / (np.ptp(places.coordinates) or 1)
     inches = 0.9 * ax.bbox.width / ax.figure.dpi
-    candidates = effects.largest([np.abs(heights)], 25 * count)
+    sizes = np.abs(heights)
+    candidates = effects.largest([sizes * (sizes >= LOWEST_PEAK * sizes.max())], 25 * count)
     labels = labels_for(roster, places.features[candidates], PEAK_WIDTH, wrap=False)
     taken: list[tuple[float, float, float]] = []
     for peak, label in zip(candidates, labels, strict=True):
@@ -159,9 +161,10 @@ def draw_map(
     limit = sizes[places.features][~roster.dwarfing(sizes)[places.features]].max(initial=0) or 1.0
     # Colours follow the square root, so that a feature shows from where it enters.
     norm = FuncNorm((signed_root, signed_square), -limit, limit)
-    colours = LinearSegmentedColormap.from_list(
-        "signs", ["#6B2400", NEGATIVE, ax.get_facecolor(), POSITIVE, "#002F55"], N=255
-    )
+    # The largest shade towards the colour of text, so they stand out on a dark page too.
+    ends = [np.add(to_rgb(colour), to_rgb(ink())) / 2 for colour in (NEGATIVE, POSITIVE)]
+    shades = [tuple(ends[0]), NEGATIVE, ax.get_facecolor(), POSITIVE, tuple(ends[1])]
+    colours = LinearSegmentedColormap.from_list("signs", shades, N=255)
     mesh = ax.pcolormesh(edges, np.arange(shown + 1) - 0.5, values, norm=norm, cmap=colours)
     mesh.set(rasterized=True, gid="map")
     ax.set_ylim(shown - 0.5, -0.5)

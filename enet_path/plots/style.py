@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.transforms import Bbox, ScaledTranslation
 
 from enet_path.wording import counted
 
@@ -60,13 +60,11 @@ def _family_with(code: int) -> str | None:
     return next((font.name for font in regular if _has_glyph(font.fname, code)), None)
 
 
-def label_side(ax: Axes, words: str, size: str = "medium") -> None:
+def label_side(ax: Axes, words: str, size: str | None = None) -> None:
     """Label the vertical axis, on as many lines as its height calls for."""
-    label = ax.set_ylabel("", size=size)
-    ems = ax.bbox.height * 72 / ax.figure.dpi / float(label.get_fontsize())
-    width = max(int(LETTERS_PER_EM * ems), 24)
-    label.set_text("\n".join(textwrap.fill(line, width) for line in words.split("\n")))
-    literal(label)
+    width = max(int(LETTERS_PER_EM * _ems(ax, ax.bbox.height)), 24)
+    lines = [textwrap.fill(line, width) for line in words.split("\n")]
+    literal(ax.set_ylabel("\n".join(lines), size=size or mpl.rcParams["axes.labelsize"]))
 
 
 def open_frame(ax: Axes) -> None:
@@ -115,13 +113,27 @@ def foot_key(ax: Axes, entries: Key) -> None:
     lines = 2.7 + 1.2 * len(ax.get_xlabel().splitlines())
     gap = ScaledTranslation(0, -lines * mpl.rcParams["font.size"] / 72, ax.figure.dpi_scale_trans)
     place = {"bbox_to_anchor": (0.5, 0), "bbox_transform": ax.transAxes + gap}
-    _add_key(ax, entries, loc="upper center", ncols=min(len(entries), 3), **place)
+    columns = min(len(entries), 3 if _ems(ax, ax.bbox.width) > 30 else 2)
+    _add_key(ax, entries, _FootLegend, loc="upper center", ncols=columns, **place)
 
 
-def _add_key(ax: Axes, entries: Key, **place: Any) -> None:
+class _FootLegend(Legend):
+    """A legend that asks a layout for height alone, so that its width never squeezes the panel."""
+
+    def get_tightbbox(self, renderer: Any = None) -> Bbox:
+        box = self.get_window_extent(renderer)
+        middle = box.intervalx.mean()
+        return Bbox.from_extents(middle - 1, box.y0, middle + 1, box.y1)
+
+
+def _ems(ax: Axes, pixels: float) -> float:
+    return pixels * 72 / ax.figure.dpi / mpl.rcParams["font.size"]
+
+
+def _add_key(ax: Axes, entries: Key, kind: type[Legend] = Legend, **place: Any) -> None:
     if not entries:
         return
-    legend = Legend(
+    legend = kind(
         ax,
         list(entries.values()),
         list(entries),

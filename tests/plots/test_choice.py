@@ -113,6 +113,12 @@ def test_a_minimum_at_the_grids_end_is_pointed_out(make_study, proofread, kind):
         assert ("the minimum is at the grid's last point" in words) == said
 
 
+def test_a_mark_at_the_grids_end_is_inside_the_panel(make_study):
+    figure = draw(with_curves(make_study(cv=True), mean_loss=np.linspace(2, 1, 41)))
+    assert all(0.95 < share(ax, 0.03)[0] < 0.99 for ax in figure.axes)
+    assert figure.axes[0].child_axes[0].get_xlim() == figure.axes[0].get_xlim()
+
+
 def test_nothing_lies_beyond_a_minimum_at_zero(make_study):
     study = with_curves(make_study(alphas=[2, 1, 0], cv=True), mean_loss=np.array([3.0, 2, 1]))
     assert not effects.ends_at_minimum(study.paths[0], study.curves[0])

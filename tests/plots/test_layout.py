@@ -33,7 +33,7 @@ def test_awkward_results(make_study, proofread, case, kind):
 
 
 @pytest.mark.parametrize("layout", [None, "constrained", "tight"])
-@pytest.mark.parametrize("kind", ["path", "active", "loss"])
+@pytest.mark.parametrize("kind", ["path", "active", "loss", "profile"])
 def test_on_the_users_axes(make_study, proofread, kind, layout):
     figure, (ax, neighbour) = pyplot.subplots(1, 2, figsize=(11, 5), layout=layout)
     study = make_study(ratios=(1.0, 0.5), cv=True, given_names=LONG_NAMES)
