@@ -36,6 +36,7 @@ class PenalizedModel(BaseEstimator):
     standardize: bool
     positive: bool
     penalty_factor: Any
+    adaptive: bool
     impute: bool
     unseen: str
     tol: float
@@ -91,6 +92,7 @@ class PenalizedModel(BaseEstimator):
             "standardize": self.standardize,
             "penalty_factor": self.penalty_factor,
             "lower": 0.0 if self.positive else None,
+            "adaptive": self.adaptive,
             "impute": self.impute,
             "tol": self.tol,
             "max_iter": self.max_iter,

@@ -23,6 +23,7 @@ class CrossValidatedModel(PenalizedModel):
     eps: float | None
     cv: Any
     rule: str
+    relax: bool
 
     def get_metadata_routing(self) -> MetadataRouter:
         """Return what `fit` takes for itself, and what it passes on to its splitter."""
@@ -62,12 +63,13 @@ class CrossValidatedModel(PenalizedModel):
         asked = np.ravel(np.array(self.l1_ratio, dtype=object)).tolist()
         distinct = list(dict.fromkeys(asked))
         grid, copies = read_grid(self.alphas, self.eps)
-        options = self._options() | grid | {"l1_ratio": distinct} | options
+        options = self._options() | grid | {"l1_ratio": distinct, "relax": self.relax} | options
         study = enet_path.cross_validate(X, y, **options).study
         self.result_ = enet_path.CrossValidation(study)  # Without its link to X.
         chosen, point = self._choose()
         self.path_ = self.result_.paths[chosen]
         self.alpha_ = self.path_.alphas[point]
+        self.gamma_ = study.curves[chosen].gamma(point)
         self._adopt(self.path_, point)
 
         # A row for each ratio as it was given, even twice; a word may stand for several.
@@ -76,6 +78,13 @@ class CrossValidatedModel(PenalizedModel):
         alphas = _stack([study.paths[row].alphas for row in rows]).repeat(copies, axis=1)
         self.alphas_ = alphas if "n_alphas" in grid and len(alphas) > 1 else alphas[0]
         return _stack([study.curves[row].fold_losses.T for row in rows]).repeat(copies, axis=1)
+
+    def _relax(self) -> None:
+        """Replace the penalised coefficients with the relaxed ones, if those were chosen."""
+        if self.gamma_ < 1:
+            model = self.result_.select(self.rule)
+            self.coef_ = model.coef.reshape(self.coef_.shape).copy()
+            self.intercept_ = np.reshape(model.intercept, np.shape(self.intercept_))[()]
 
     def _choose(self) -> tuple[int, int]:
         return self.result_.study.choice(self.rule)

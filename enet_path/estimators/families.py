@@ -85,7 +85,7 @@ class LogisticNet(_Logistic, AtOnePenalty):
     ----------
     alpha : float, default=0.01
         The strength of the penalty, which is added to the mean negative log-likelihood.
-    l1_ratio, fit_intercept, standardize, penalty_factor, impute, tol, max_iter, n_jobs
+    l1_ratio, fit_intercept, standardize, penalty_factor, adaptive, impute, tol, max_iter, n_jobs
         As in `fit_path`, with its defaults, except that `tol` is 1e-8.
     unseen : {"warn", "error", "ignore"}, default="warn"
         As in `ElasticNet`.
@@ -109,21 +109,24 @@ class LogisticNetCV(_Logistic, CrossValidated):
 
     Parameters
     ----------
-    l1_ratio, alphas, eps, rule
+    l1_ratio, alphas, eps, rule, relax
         As in `ElasticNetCV`, but the default ratio and grid are those of `cross_validate`.
     cv : int, splitter or iterable of index pairs, optional
         A count gives shuffled folds, stratified by class. The default is five, or as many as the
         rarer class has rows if that is fewer.
+    repeats : int, default=1
+        Shuffles of the rows, if `cv` is a count.
     metric : {"deviance", "auc", "error", "mse", "mae"} or callable, default="deviance"
+    n_jobs : int, optional
     random_state : int, RandomState or None, default=0
         Seeds the folds.
-    fit_intercept, standardize, penalty_factor, positive, impute, unseen, tol, max_iter, n_jobs
+    fit_intercept, standardize, penalty_factor, positive, adaptive, impute, unseen, tol, max_iter
         As in `LogisticNet`.
 
     Attributes
     ----------
     loss_path_ : ndarray of shape (alphas, folds) or (ratios, alphas, folds)
-    alpha_, l1_ratio_, alphas_, path_, result_
+    alpha_, l1_ratio_, gamma_, alphas_, path_, result_
         As in `ElasticNetCV`. The chosen model has the attributes of `LogisticNet`.
     """
 

@@ -35,6 +35,8 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         Penalise coefficients per standard deviation. `coef_` stays in the units of X.
     penalty_factor : array of shape (p,) or dict, optional
         Multiplies each feature's penalty: 0 leaves it unpenalised, and inf excludes it.
+    adaptive : bool, default=False
+        Divide the factors by the sizes of a ridge fit's coefficients, as in `fit_path`.
     impute : bool, default=False
         Give a missing number its column's mean, and make a missing category a level.
     unseen : {"warn", "error", "ignore"}, default="warn"
@@ -73,6 +75,7 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",
         n_jobs: int | None = None,
@@ -195,6 +198,7 @@ class Lasso(ElasticNet):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",
         n_jobs: int | None = None,

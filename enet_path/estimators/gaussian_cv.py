@@ -28,9 +28,13 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
         As in scikit-learn: by default five consecutive blocks of rows.
     rule : {"min", "1se"}, default="min"
         Take the least loss, or the sparsest model within one standard error of it.
+    relax : bool, default=False
+        Also tune how far to undo the shrinkage, as in `cross_validate`.
     verbose : bool or int, default=0
         Show a progress bar.
-    fit_intercept, max_iter, tol, positive, standardize, penalty_factor, impute, unseen, n_jobs
+    fit_intercept, max_iter, tol, positive, n_jobs
+        As in `ElasticNet`.
+    standardize, penalty_factor, adaptive, impute, unseen
         As in `ElasticNet`.
     precompute, copy_X, random_state, selection
         Accepted and ignored.
@@ -39,6 +43,8 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
     ----------
     alpha_, l1_ratio_ : float
         The chosen penalty.
+    gamma_ : float
+        The penalised fit's share of `coef_`, which is 1 unless `relax` is set.
     alphas_ : ndarray of shape (alphas,) or (ratios, alphas)
     mse_path_ : ndarray of shape (alphas, folds) or (ratios, alphas, folds)
         Axes of length one are dropped.
@@ -48,7 +54,7 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
         All that `cross_validate` returned, with its ``plot``, ``explore`` and ``save``.
         Neither this nor `path_` holds X: call their ``with_data`` to solve new points.
     coef_, intercept_, n_iter_, dual_gap_, kkt_residual_, feature_names_
-        As in `ElasticNet`, for the chosen model.
+        As in `ElasticNet`, for the chosen model. The gap and residual are from before any relaxing.
     """
 
     verbose: int
@@ -73,9 +79,11 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",
         rule: str = "min",
+        relax: bool = False,
     ):
         self._store(locals())
 
@@ -104,11 +112,12 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
         with self._fitting():
             losses = self._cross_validate(X, y, progress=bool(self.verbose), **options)
             self.dual_gap_ = self._duality_gap(X, y, weights, self.alpha_)
+        self._relax()
         self.mse_path_ = losses.squeeze()
         return self
 
     def _choose(self) -> tuple[int, int]:
-        if self.rule != "min":
+        if self.rule != "min" or self.relax:
             return super()._choose()
         # scikit-learn counts every fold equally, where the engine weighs each by its size.
         losses = [curve.fold_losses.mean(axis=0) for curve in self.result_.study.curves]
@@ -143,8 +152,10 @@ class LassoCV(ElasticNetCV):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",
         rule: str = "min",
+        relax: bool = False,
     ):
         self._store(locals())

@@ -37,6 +37,7 @@ class AtOnePenalty(_Likelihood):
         fit_intercept: bool = True,
         standardize: bool = True,
         penalty_factor: Any = None,
+        adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",
         positive: bool = False,
@@ -68,6 +69,7 @@ class AtOnePenalty(_Likelihood):
 class CrossValidated(_Likelihood, CrossValidatedModel):
     """A fit at the penalty that shuffled folds choose."""
 
+    repeats: int
     metric: Any
     random_state: Any
 
@@ -78,11 +80,14 @@ class CrossValidated(_Likelihood, CrossValidatedModel):
         alphas: Any = 100,
         eps: float | None = None,
         cv: Any = None,
+        repeats: int = 1,
         metric: Any = "deviance",
         rule: str = "min",
+        relax: bool = False,
         fit_intercept: bool = True,
         standardize: bool = True,
         penalty_factor: Any = None,
+        adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",
         positive: bool = False,
@@ -121,8 +126,10 @@ class CrossValidated(_Likelihood, CrossValidatedModel):
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
         options = vectors | self._folds(X, y, vectors, metadata)
+        options |= {"metric": self.metric, "repeats": self.repeats, "seed": seed}
         with self._fitting():
-            losses = self._cross_validate(X, y, metric=self.metric, seed=seed, **options)
+            losses = self._cross_validate(X, y, **options)
+        self._relax()
         self.loss_path_ = losses if len(losses) > 1 else losses[0]
         return self
 

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
-from enet_path import UnseenLevelWarning, estimators
+from enet_path import UnseenLevelWarning, cross_validate, estimators, fit_path
 from enet_path.estimators import ElasticNet, ElasticNetCV, LassoCV, LogisticNet
 from enet_path.runtime import parallel
 
@@ -73,6 +73,33 @@ def test_the_words_for_ratios_suit_the_units_of_y():
     assert_array_equal(single.coef_, ElasticNet(100, l1_ratio=0.9999).fit(X, dollars).coef_)
     assert ElasticNetCV(l1_ratio="all", alphas=7).fit(X, dollars).mse_path_.shape == (6, 7, 5)
     assert LogisticNet().fit(X, y).l1_ratio_ == 0.5
+
+
+def test_adaptive_factors_and_their_duality_gap():
+    model = estimators.Lasso(0.1, adaptive=True).fit(X, signal)
+    path = fit_path(X, signal, l1_ratio=1, alphas=[0.1], standardize=False, adaptive=True)
+    assert_allclose(model.coef_, path.coefs[0])
+    assert not np.allclose(model.coef_, estimators.Lasso(0.1).fit(X, signal).coef_)
+    assert model.dual_gap_ < 1e-6
+
+
+def test_a_fully_relaxed_lasso_is_least_squares_on_its_features():
+    model = LassoCV(alphas=[0.5], relax=True).fit(X, signal)
+    assert model.gamma_ == 0
+    expected = np.linalg.lstsq(np.c_[np.ones(90), X[:, :2]], signal)[0]
+    assert_allclose([model.intercept_, *model.coef_], [*expected, 0, 0], atol=1e-6)
+
+
+def test_a_relaxed_classifier_on_repeated_folds():
+    options = {"l1_ratio": 1, "alphas": [0.15], "relax": True, "repeats": 2}
+    model = estimators.LogisticNetCV(**options).fit(X, y)
+    chosen = cross_validate(X, y, family="binomial", folds=5, **options).select("min")
+    assert (model.gamma_ < 1, model.loss_path_.shape, model.intercept_.shape) == (
+        True,
+        (1, 10),
+        (1,),
+    )
+    assert_allclose(model.predict_proba(X)[:, 1], chosen.predict(X), atol=1e-5)
 
 
 def test_scorers_are_right_for_classes_declared_in_another_order():
