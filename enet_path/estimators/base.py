@@ -14,6 +14,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 import enet_path
 from enet_path.inputs.alignment import require_aligned
 from enet_path.inputs.arrays import as_offset
+from enet_path.inputs.columns import listing
+from enet_path.inputs.levels import UNSEEN_RULES
 from enet_path.inputs.tables import is_table
 from enet_path.results.model import convergence_category
 from enet_path.results.prediction import predict
@@ -62,7 +64,9 @@ class PenalizedModel(BaseEstimator):
     def _check_training_data(self, X: Any, y: Any, **vectors: Any) -> tuple[Any, np.ndarray]:
         """Check as scikit-learn does, but leave a table with named columns to the engine."""
         require_aligned(X=X, y=y, **vectors)
-        y = self._check_response(y)
+        if self.unseen not in UNSEEN_RULES:
+            raise ValueError(f"unseen must be one of {listing(UNSEEN_RULES)}, not {self.unseen!r}")
+        X, y = _collected(X), self._check_response(y)
         if _has_named_columns(X):
             return validate_data(self, X, skip_check_array=True), y
         # The engine finds NaN and inf itself, and a pass of their own would slow a single fit.
@@ -131,6 +135,11 @@ class PenalizedModel(BaseEstimator):
         require_aligned(X=X, offset=offset)
         coefs, about = np.atleast_2d(self.coef_), getattr(self, "_description", None)
         intercepts = np.full(len(coefs), self.intercept_, np.float64)
+        if about and coefs.shape[1] != about.n_features:
+            raise ValueError(
+                f"coef_ has {coefs.shape[1]:,} entries for {about.n_features:,} features"
+            )
+        X = _collected(X)
         if not (about and about.columns and _has_named_columns(X)):
             X = self._check_rows(X)
         with parallel.limit(self.n_jobs):
@@ -153,6 +162,11 @@ class PenalizedModel(BaseEstimator):
         return validate_data(
             self, X, accept_sparse=SPARSE_FORMATS, ensure_all_finite=finite, reset=False
         )
+
+
+def _collected(X: Any) -> Any:
+    """Return a lazy table's rows, which scikit-learn's checks and splitters need."""
+    return X.collect() if is_table(X) and hasattr(type(X), "collect") else X
 
 
 def _has_named_columns(X: Any) -> bool:

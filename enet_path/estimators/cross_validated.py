@@ -63,7 +63,8 @@ class CrossValidatedModel(PenalizedModel):
         asked = np.ravel(np.array(self.l1_ratio, dtype=object)).tolist()
         distinct = list(dict.fromkeys(asked))
         grid, copies = read_grid(self.alphas, self.eps)
-        options = self._options() | grid | {"l1_ratio": distinct, "relax": self.relax} | options
+        options = self._options() | grid | options
+        options.update(l1_ratio=distinct, relax=self.relax)
         study = enet_path.cross_validate(X, y, **options).study
         self.result_ = enet_path.CrossValidation(study)  # Without its link to X.
         chosen, point = self._choose()

@@ -120,7 +120,8 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         *,
         l1_ratio: float = 0.5,
         eps: float = 1e-3,
-        alphas: Any = 100,
+        alphas: Any = None,
+        n_alphas: int = 100,
         coef_init: Any = None,
         sample_weight: Any = None,
         return_n_iter: bool = False,
@@ -137,6 +138,8 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
             As in `fit`.
         l1_ratio, eps, alphas, verbose
             As in `ElasticNetCV`.
+        n_alphas : int, default=100
+            The size of the grid, if `alphas` is not given.
         coef_init : array of shape (p,), optional
             Where to start.
         return_n_iter : bool, default=False
@@ -156,7 +159,7 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         X, y = model._check_training_data(X, y, sample_weight=sample_weight)
         if y.ndim > 1:
             raise ValueError(f"path takes a y of one dimension, not of shape {y.shape}")
-        grid, copies = read_grid(100 if alphas is None else alphas, eps)
+        grid, copies = read_grid(n_alphas if alphas is None else alphas, eps)
         options: dict[str, Any] = model._options() | grid | {"progress": bool(verbose)}
         with model._fitting():
             path = enet_path.fit_path(X, y, sample_weight=sample_weight, start=coef_init, **options)

@@ -89,6 +89,9 @@ def test_coefficients_set_by_hand():
     assert_allclose(model.predict(X[:, :3]), X[:, 0] - 2 * X[:, 2] + 5)
     model.fit(X[:, :3], y).coef_ = np.array([0, 3, 0])
     assert_allclose(model.predict(X[:, :3]), 3 * X[:, 1] + model.intercept_)
+    model.coef_ = np.ones(2)
+    with pytest.raises(ValueError, match="2 entries for 3 features"):
+        model.predict(X[:, :3])
 
 
 def test_an_unnamed_table_after_a_named_fit():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
@@ -57,6 +58,17 @@ def test_a_rare_level_in_a_grid_search_gives_scores(model):
         assert np.isfinite(search.fit(table, response).cv_results_["mean_test_score"]).all()
     with pytest.raises(ValueError, match="rare"):
         model.set_params(unseen="error").fit(table[1:], response[1:]).predict(table)
+
+
+def test_a_bad_rule_for_unseen_levels_is_refused_before_fitting(model):
+    with pytest.raises(ValueError, match="unseen must be"):
+        model.set_params(unseen="skip").fit(X, y)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_lazy_table():
+    lazy, model = pl.LazyFrame(X), LassoCV(cv=KFold(3))
+    assert_allclose(model.fit(lazy, signal).predict(lazy), model.fit(X, signal).predict(X))
 
 
 def test_rows_in_another_order_are_refused(model):
