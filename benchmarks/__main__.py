@@ -7,7 +7,7 @@ from pathlib import Path
 
 PAGE = Path(__file__).parents[1] / "docs/performance.md"
 RACES = "race", "tight", "held-out", "families", "folds"
-OTHERS = "calls", "features", "large", "interfaces", "figures", "explorer"
+OTHERS = "resampling", "calls", "features", "large", "interfaces", "figures", "explorer"
 
 
 def run(part):

@@ -43,7 +43,7 @@ def _name(description: Description, feature: int) -> str:
 def _with_error(value: float, error: float) -> str:
     """Write an error to two digits, and the value to the same place."""
     if np.isnan(error):
-        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
+        return f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"
     if not (1e-6 <= error <= 10 * abs(value) and abs(value) < 1e9):
         return f"{value:.4g} ± {error:.2g}"
     decimals = max(0, 1 - int(np.floor(np.log10(error))))
