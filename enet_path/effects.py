@@ -18,6 +18,8 @@ from enet_path.records import Curve, Description, Floats, Indices, Mask, PathRec
 OVERRUN, EXTRA_POINTS, FEWEST_POINTS = 1.2, 5, 20
 # It stops sooner once a curve has grown to this many times the largest at any choice.
 MOST_GROWTH = 2
+# An unpenalised effect leaves the scale once it is this many times the largest penalised one.
+MOST_DWARFING = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +101,12 @@ def largest(sizes: Sequence[Floats], count: int) -> Indices:
     """Rank features by the first array of sizes, with later ones breaking ties. Omit all-zeros."""
     candidates = np.flatnonzero(np.any(sizes, axis=0))
     return candidates[np.lexsort([-size[candidates] for size in reversed(sizes)])][:count]
+
+
+def dwarfing(sizes: Floats, unpenalised: Mask) -> Mask:
+    """Tell which unpenalised effects are so large that they must not set a scale."""
+    most = sizes[~unpenalised].max(initial=0)
+    return (sizes > MOST_DWARFING * most) & (most > 0)
 
 
 def penalty_sums(description: Description, path: PathRecord, power: int = 1) -> Floats:

@@ -132,7 +132,7 @@ def _draw_choices(ax: Axes, study: Study, paths: list[MarkedPath], positions: li
         path = study.paths[index]
         row = [marked.path for marked in paths].index(path)
         words = paths[row].describe(Mark(name, path.alphas[point], point, ""))
-        label = words.replace("\n", f", r = {ratios.spell(path.l1_ratio)}\n")
+        label = words.replace("\n", f", r = {ratios.spell(path.l1_ratio)}\n", 1)
         (key[label],) = ax.plot(positions[row][point], row, marker, markersize=size, gid=name)
         key[label].set(color="white", markeredgecolor="black", mew=0.8, zorder=4, clip_on=False)
     return key

@@ -82,10 +82,16 @@ class MarkedPath:
     def describe(self, mark: Mark) -> str:
         """Give a mark's name and alpha, and the model's size if that point was solved."""
         words = f"{mark.name}\nα = {wording.number(mark.alpha)}"
+        if mark.name != CHOSEN and (gamma := self.gamma(mark.point)) < 1:
+            words = words.replace("\n", f"\nrelaxed with γ = {gamma:g}\n")
         if mark.point != int(mark.point) or self.path.l1_ratio == 0:
             return words
         size = self.path.n_active[int(mark.point)]
         return f"{words}, {wording.counted(size, 'feature', 'features')}"
+
+    def gamma(self, point: float) -> float:
+        """Return how the model that is scored at a point was relaxed: 1 if it was not."""
+        return 1.0 if self.curve is None else self.curve.gamma(round(point))
 
     def draw_marks(self, ax: Axes, positions: Floats, *, brief: bool = False) -> Key:
         """Rule a line at each mark, and shade the cross-validated zone. Return key entries."""

@@ -74,6 +74,8 @@ def draw_profile(
     title, key = marked.penalty, {}
     for point in view.marks[:1]:
         model = model_at(study, path, point)
+        if marked.gamma(point) < 1:
+            model = model._replace(remark="before relaxing")
         title, key = (
             title_of(model),
             draw_stems(axes[0], places, roster, effects_of(model, units), count),

@@ -7,14 +7,11 @@ from numbers import Integral
 
 import numpy as np
 
-from enet_path import wording
+from enet_path import effects, wording
 from enet_path.names import Names
 from enet_path.records import Description, Floats, Indices, Mask
 
 Highlight = str | int | Iterable[str | int] | None
-
-# An unpenalised effect leaves the scale once it is this many times the largest penalised one.
-MOST_DWARFING = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +61,7 @@ class Roster:
 
     def dwarfing(self, sizes: Floats) -> Mask:
         """Tell which unpenalised members are so large that they must not set a scale."""
-        largest = sizes[~self.unpenalised].max(initial=0)
-        return (sizes > MOST_DWARFING * largest) & (largest > 0)
+        return effects.dwarfing(sizes, self.unpenalised)
 
     def _matches(self, item: object) -> list[int]:
         if isinstance(item, str):

@@ -137,3 +137,14 @@ def test_the_explorer_gets_the_default_figures_colours(make_study, drawn, cv):
     lines = drawn(draw(study).axes[0], "feature")
     expected = zip(effects.named_features(study), PALETTE, strict=True)
     assert {c.get_label(): c.get_color() for c in lines} == {f"x{j}": c for j, c in expected}
+
+
+def test_a_relaxed_choice_says_so(proofread):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 20))
+    y = 3 * X[:, 0] - 2 * X[:, 1] + rng.normal(size=60)
+    cv = enet_path.cross_validate(X, y, l1_ratio=1, folds=3, n_alphas=20, relax=True)
+    assert "relaxed with gamma = 0" in cv.select().plot().axes[0].get_title("left")
+    words = " ".join(proofread(cv.plot("profile")))
+    assert "before relaxing" in words and "one standard error\nrelaxed with γ = 0" in words
+    proofread(cv.plot())
