@@ -42,7 +42,7 @@ def build_parser() -> Parser:
     for name, declare, summary in (
         ("demo", _demo, "fit the diabetes data, and write a figure and an explorer"),
         ("fit", _fit, "fit a path to a file, save it and print a summary"),
-        ("plot", _plot, "draw a saved fit"),
+        ("plot", _plot, "draw a saved fit or model"),
         ("explore", _explore, "write a web page for choosing a model"),
         ("select", _select, "print one model, and save it alone"),
         ("coef", _coef, "print one model's coefficients as CSV"),
@@ -112,6 +112,8 @@ def _fit(parser: Parser) -> None:
     add("--l1-ratio", type=ratios, default=["balanced"], metavar="R[,R...]", help=mixing)
     add("--unpenalized", **NAMES, help="features that are always in the model")
     add("--penalty-factor", **SETTING, help="scale a feature's penalty")
+    reweighted = "penalise each feature less the larger it is in a ridge fit"
+    add("--adaptive", action="store_true", help=reweighted)
     add("--lower", **SETTING, help="a lower bound on one coefficient or all, such as 0")
     add("--upper", **SETTING, help="an upper bound on one coefficient or all")
     switch: dict[str, Any] = {"action": "store_false", "default": None}
@@ -137,6 +139,7 @@ def _fit(parser: Parser) -> None:
     add("--metric", choices=metrics, help="held-out loss (default: mse if Gaussian, else deviance)")
     add("--seed", type=int, metavar="N", help="for shuffling rows into folds (default: 0)")
     add("--repeats", type=int, metavar="N", help="shuffles to average over (default: 1)")
+    add("--relax", action="store_true", default=None, help="also tune how much shrinkage to undo")
     _conventions(parser)
 
 
@@ -145,15 +148,15 @@ def _plot(parser: Parser) -> None:
     _output(parser, "FILE", "the figure: .pdf, .png or .svg", required=True)
     add = parser.add_argument
     kinds = ("path", "panels", "loss", "active", "profile", "optimality", "effects")
-    add("--kind", choices=kinds, help="default: path, or panels for several ratios without --cv")
+    usual = "default: path; panels for several ratios without --cv; effects for one model"
+    add("--kind", choices=kinds, help=usual)
     add("--x", choices=("alpha", "l1_norm", "deviance", "df"), help="the horizontal axis")
     add("--units", choices=("sd", "original"), help="per standard deviation (default) or per unit")
-    add("--l1-ratio", type=ratio, metavar="R", help="draw this ratio only")
-    add("--alpha", type=float, metavar="A", help="mark this penalty, and rank the features there")
     add("--highlight", **NAMES, help="the features to name, separated by commas")
     add("--n-labels", type=int, metavar="K", help="how many features to name otherwise")
-    whole = "go on to the end of the path, far past the cross-validated minimum"
+    whole = "show all of a cross-validation, not only where its choice is made"
     add("--no-trim", dest="trim", action="store_false", default=None, help=whole)
+    _choice(parser, "the model to draw, or to mark on its ratio's path", solves=False)
 
 
 def _explore(parser: Parser) -> None:

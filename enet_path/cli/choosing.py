@@ -33,7 +33,18 @@ def choose(result: Any, arguments: Namespace) -> Model:
     return model
 
 
-def fitted_ratio(study: Study, asked: float | str) -> float:
+def place_to_show(result: Any, arguments: Namespace) -> dict[str, float]:
+    """Return the `alpha` and `l1_ratio` that a figure or page should show, if the flags say."""
+    if given(arguments, "select", *SIZES):
+        model = choose(result, arguments)
+        return {"alpha": model.alpha, "l1_ratio": model.l1_ratio}
+    place = given(arguments, "alpha")
+    if arguments.l1_ratio is not None:
+        place["l1_ratio"] = _fitted_ratio(result.study, arguments.l1_ratio)
+    return place
+
+
+def _fitted_ratio(study: Study, asked: float | str) -> float:
     """Return the fitted ratio that --l1-ratio means."""
     fitted = [path.l1_ratio for path in study.paths]
     if (place := ratios.place(fitted, asked, study.response_scale)) is None:
@@ -51,7 +62,7 @@ def _choose_from(result: Any, rule: str | None, arguments: Namespace) -> Model:
         )
     ratio = None
     if arguments.l1_ratio is not None:
-        ratio = fitted_ratio(study, arguments.l1_ratio)
+        ratio = _fitted_ratio(study, arguments.l1_ratio)
     elif size or len(study.paths) == 1:
         ratio = max(path.l1_ratio for path in study.paths)  # The lasso's has the most sizes.
     elif rule not in VALIDATED:

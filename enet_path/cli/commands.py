@@ -8,11 +8,12 @@ import numpy as np
 import enet_path
 from enet_path import Model
 from enet_path.cli.arguments import given
-from enet_path.cli.choosing import CHOICES, choose, fitted_ratio
+from enet_path.cli.choosing import choose, place_to_show
 from enet_path.cli.names import columns_named
 from enet_path.cli.output import check_output, remark, summarise, write_csv
 from enet_path.inputs.columns import ColumnError, MissingValuesError
 from enet_path.records import label
+from enet_path.runtime import parallel
 
 
 def run(arguments: Namespace) -> None:
@@ -21,7 +22,8 @@ def run(arguments: Namespace) -> None:
     if arguments.output and arguments.command != "demo":
         check_output(arguments)
     try:
-        {command.__name__: command for command in commands}[arguments.command](arguments)
+        with parallel.limit(getattr(arguments, "n_jobs", None)):
+            {command.__name__: command for command in commands}[arguments.command](arguments)
     except MissingValuesError:
         raise
     except ColumnError as error:
@@ -62,15 +64,18 @@ def fit(arguments: Namespace) -> None:
 
 
 def plot(arguments: Namespace) -> None:
-    """Draw a saved fit."""
-    result = enet_path.load(arguments.fit)
-    options = given(arguments, "kind", "x", "units", "l1_ratio", "alpha", "n_labels", "trim")
-    if arguments.l1_ratio is not None:
-        options["l1_ratio"] = fitted_ratio(result.study, arguments.l1_ratio)
+    """Draw a saved fit, or one model."""
+    subject = enet_path.load(arguments.fit)
+    options = given(arguments, "kind", "x", "units", "n_labels", "trim")
+    if isinstance(subject, Model) or arguments.kind == "effects":
+        subject = choose(subject, arguments)
+        about = subject.description
+    else:
+        options |= place_to_show(subject, arguments)
+        about = subject.study.description
     if arguments.highlight:
-        names = result.study.description.feature_names
-        options["highlight"] = columns_named(arguments.highlight, names)
-    result.plot(file=arguments.output, **options)
+        options["highlight"] = columns_named(arguments.highlight, about.feature_names)
+    subject.plot(file=arguments.output, **options)
     remark(f"Wrote {arguments.output}.")
 
 
@@ -79,12 +84,7 @@ def explore(arguments: Namespace) -> None:
     result = enet_path.load(arguments.fit)
     if isinstance(result, Model):
         raise ValueError(f"{arguments.fit} holds one model; explore the fit that it came from")
-    options = given(arguments, "alpha", "max_megabytes")
-    if given(arguments, *CHOICES).keys() - {"alpha"}:
-        model = choose(result, arguments)
-        options |= {"alpha": model.alpha, "l1_ratio": model.l1_ratio}
-    elif arguments.l1_ratio is not None:
-        options["l1_ratio"] = fitted_ratio(result.study, arguments.l1_ratio)
+    options = given(arguments, "max_megabytes") | place_to_show(result, arguments)
     result.explore(arguments.output, source=str(arguments.fit), **options)
     remark(f"Wrote {arguments.output}. Open it in a browser.")
 

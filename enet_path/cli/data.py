@@ -67,6 +67,8 @@ def read_for_fit(arguments: Namespace) -> Data:
     data = _complete_rows(
         columns, names, roles, arguments.impute, arguments.drop_missing, table.n_rows
     )
+    del table, columns
+    pa.default_memory_pool().release_unused()  # Or the text's memory would be held through the fit.
     return data._replace(X=_with_categories(data.X, declared))
 
 

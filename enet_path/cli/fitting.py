@@ -21,9 +21,9 @@ from enet_path.records import label
 # Flags that reach the library as they are, under the same names.
 PATH_OPTIONS = (
     *("standardize", "fit_intercept", "impute", "alphas", "n_alphas", "alpha_min_ratio"),
-    *("max_features", "tol", "max_iter", "n_jobs", "progress"),
+    *("adaptive", "max_features", "tol", "max_iter", "progress"),
 )
-VALIDATION_OPTIONS = ("metric", "seed", "repeats")
+VALIDATION_OPTIONS = ("metric", "seed", "repeats", "relax")
 FAMILY_OPTIONS = ("positive",)
 
 

@@ -53,7 +53,8 @@ def written(table, rng):
 @pytest.mark.parametrize("seed", range(4))
 def test_tables_come_back(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(cells, "BATCH_CELLS", 50)  # So that batches and blocks have several parts.
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", (300, 300))
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 300)
+    monkeypatch.setattr(layout, "BATCH_CELLS", 300)
     rng, file = np.random.default_rng(seed), tmp_path / "a.csv"
     for _ in range(30):
         expected = random_table(rng)

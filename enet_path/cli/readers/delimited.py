@@ -1,7 +1,8 @@
 """Read delimited text into columns of text.
 
-Arrow reads a regular file. It lets a stray quotation mark swallow rows, and allows no padding, so
-any other file goes through the `csv` module, which also tells on which line a fault lies.
+Arrow reads a regular file. It lets a stray quotation mark swallow rows, allows no padding and is
+costly on very many columns. So any other file goes through the `csv` module, which also tells on
+which line a fault lies.
 """
 
 import csv
@@ -32,9 +33,9 @@ from enet_path.runtime.memory import require
 # In order of preference: a comma can also be a decimal mark, and a space part of a name.
 DELIMITERS = "\t;|, "
 LINE_END = re.compile(rb"\r\n|\r|\n")
-# Arrow makes an array for each column of each block, so a wide table needs large blocks.
-BLOCK_BYTES_PER_COLUMN = 2**12
-BLOCK_BYTES = (2**22, 2**30)
+# Arrow reserves room for each column of each block: 1 GB for 140 MB in 50,000 columns.
+MAX_ARROW_COLUMNS = 1000
+BLOCK_BYTES = 2**22
 
 
 def read_delimited(file: Path, keys: set[str], encoding: str | None) -> tuple[Columns, Layout, str]:
@@ -46,10 +47,12 @@ def read_delimited(file: Path, keys: set[str], encoding: str | None) -> tuple[Co
     n_lines = 1 + (data.count(b"\n") or data.count(b"\r"))
     n_cells = n_delimiters + n_lines
     require((BYTES_PER_CELL + BYTES_PER_COLUMN / n_lines) * n_cells, f"reading {file}")
-    delimiter = max(DELIMITERS, key=lambda mark: plausibility(_rows(data, mark), keys))
+    scores = {mark: plausibility(_rows(data, mark), keys) for mark in DELIMITERS}
+    delimiter = max(scores, key=scores.__getitem__)
     rows = _rows(data, delimiter)
     layout = find_layout(rows, keys, delimiter)
     cells = _read_regular(data, delimiter, layout)
+    del data  # The rows hold it for as long as they need it.
     if cells is None:
         cells = gather(chain(layout.first_rows, rows), len(layout.names), pad=False)
     return name_columns(layout.names, cells), layout, delimiter
@@ -75,7 +78,7 @@ def _rows(data: bytes, delimiter: str) -> Iterator[Row]:
 
 def _read_regular(data: bytes, delimiter: str, layout: Layout) -> list[pa.ChunkedArray] | None:
     """Return the columns, if quotation marks enclose whole cells and each row fits the header."""
-    if delimiter == " " or not layout.first_rows:
+    if delimiter == " " or not layout.first_rows or len(layout.names) > MAX_ARROW_COLUMNS:
         return None
     above = islice(LINE_END.finditer(data), layout.first_rows[0].line - 1)
     body = memoryview(data)[max(end.end() for end in above) :]
@@ -83,12 +86,12 @@ def _read_regular(data: bytes, delimiter: str, layout: Layout) -> list[pa.Chunke
     if not re.fullmatch(rf'(?:[^"]+|(?<!{inside})"(?:[^"]+|"")*+"(?!{inside}))*+'.encode(), body):
         return None
     positions = list(map(str, range(len(layout.names))))
-    least, most = BLOCK_BYTES
-    block = min(max(BLOCK_BYTES_PER_COLUMN * len(positions), least), most)
     try:
         table = arrow_csv.read_csv(
             pa.py_buffer(body),
-            arrow_csv.ReadOptions(column_names=positions, block_size=block, use_threads=False),
+            arrow_csv.ReadOptions(
+                column_names=positions, block_size=BLOCK_BYTES, use_threads=False
+            ),
             arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string())),
         )

@@ -18,6 +18,7 @@ TOTALS = ("total", "totals", "grand total", "sum")
 SAMPLE_ROWS = 40
 # Cells that are handled together: enough to spread a call's cost, and few enough to copy freely.
 BATCH_CELLS = 200_000
+TRANSPOSING_PASSES = 32
 # Peak memory from a file to its matrix, with some room to spare.
 BYTES_PER_CELL = 40
 BYTES_PER_COLUMN = 3000
@@ -96,12 +97,22 @@ def gather(rows: Iterable[Row], width: int, pad: bool) -> list[pa.ChunkedArray]:
             cells = cells[:width] + [""] * (width - len(cells))
         batch += cells
         if len(batch) > BATCH_CELLS:
-            batches.append(pa.array(batch, pa.large_string()))
+            # A copy has none of the spare room that the array took as it grew.
+            batches.append(pa.concat_arrays([pa.array(batch, pa.string())]))
             batch = []
             require(BYTES_PER_CELL * BATCH_CELLS * len(batches), f"the table to line {line:,}")
-    by_row = pa.concat_arrays([*batches, pa.array(batch, pa.large_string())])
-    starts = np.arange(0, len(by_row), width)
-    return [pa.chunked_array([by_row.take(starts + j).cast(pa.string())]) for j in range(width)]
+    return list(_transposed([*batches, pa.array(batch, pa.string())], width))
+
+
+def _transposed(batches: list[pa.Array], width: int) -> Iterator[pa.ChunkedArray]:
+    """Yield the columns of batches of whole rows, copying only a few columns at a time."""
+    for some in np.array_split(np.arange(width), min(width, TRANSPOSING_PASSES)):
+        places = (np.add.outer(np.arange(0, len(batch), width), some) for batch in batches)
+        by_row = pa.concat_arrays(list(map(pc.take, batches, map(np.ravel, places))))
+        n = len(by_row) // len(some)
+        by_column = by_row.take(np.arange(len(by_row)).reshape(n, len(some)).T.ravel())
+        for j in range(len(some)):
+            yield pa.chunked_array([by_column.slice(j * n, n)])
 
 
 def name_columns(names: list[str], cells: list[pa.ChunkedArray]) -> Columns:

@@ -22,9 +22,6 @@ UNREAD_ENDINGS = (".xls", ".ods", ".rds", ".rdata", ".sav", ".dta", ".json", ".z
 # What pandas calls an index that it has written out.
 INDEX_NAMES = ("Unnamed: 0", "__index_level_0__")
 
-# Arrow's own pool keeps freed memory, where NumPy cannot use it for the matrix.
-pa.set_memory_pool(pa.system_memory_pool())
-
 
 @dataclass(frozen=True)
 class Conventions:
