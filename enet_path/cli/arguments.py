@@ -17,6 +17,7 @@ EXAMPLES = """examples:
 Run `enet-path COMMAND --help` for a command's options."""
 
 FORMATS = "a table (CSV, TSV, Parquet, xlsx) or a matrix (.npy, .npz, .mtx)"
+FIGURE_FORMATS = ("pdf", "png", "svg")
 # A list flag can be repeated, and each value can hold several names.
 NAMES: dict[str, Any] = {"action": "append", "default": [], "metavar": "NAMES"}
 SETTING: dict[str, Any] = {"action": "append", "default": [], "metavar": "[NAME=]VALUE"}
@@ -147,6 +148,7 @@ def _plot(parser: Parser) -> None:
     _saved_fit(parser)
     _output(parser, "FILE", "the figure: .pdf, .png or .svg", required=True)
     add = parser.add_argument
+    add("--format", choices=FIGURE_FORMATS, help="for a name like /dev/stdout, with no ending")
     kinds = ("path", "panels", "loss", "active", "profile", "optimality", "effects")
     usual = "default: path; panels for several ratios without --cv; effects for one model"
     add("--kind", choices=kinds, help=usual)

@@ -60,6 +60,8 @@ def _choose_from(result: Any, rule: str | None, arguments: Namespace) -> Model:
             "this fit was not cross-validated. Choose a model with --select bic, --n-features K "
             "or --alpha A, or fit again with --cv 10."
         )
+    if rule == "1se" and not study.curves[0].has_standard_error:
+        raise ValueError("this fit has one validation split, so no 1se model; pass --select min")
     ratio = None
     if arguments.l1_ratio is not None:
         ratio = _fitted_ratio(study, arguments.l1_ratio)

@@ -7,13 +7,14 @@ import numpy as np
 
 import enet_path
 from enet_path import Model
-from enet_path.cli.arguments import given
+from enet_path.cli.arguments import FIGURE_FORMATS, given
 from enet_path.cli.choosing import choose, place_to_show
 from enet_path.cli.names import columns_named
 from enet_path.cli.output import check_output, remark, summarise, write_csv
 from enet_path.inputs.columns import ColumnError, MissingValuesError
 from enet_path.records import label
 from enet_path.runtime import parallel
+from enet_path.runtime.atomic import replacing
 
 
 def run(arguments: Namespace) -> None:
@@ -75,7 +76,12 @@ def plot(arguments: Namespace) -> None:
         about = subject.study.description
     if arguments.highlight:
         options["highlight"] = columns_named(arguments.highlight, about.feature_names)
-    subject.plot(file=arguments.output, **options)
+    ending = arguments.format or arguments.output.suffix.lower().removeprefix(".")
+    if ending not in FIGURE_FORMATS:
+        raise ValueError(f"{arguments.output} must end in .pdf, .png or .svg, or give --format")
+    with replacing(arguments.output) as draft:
+        subject.plot(file=(figure := draft.with_suffix(f".{ending}")), **options)
+        figure.replace(draft)
     remark(f"Wrote {arguments.output}.")
 
 

@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import enet_path
+from enet_path.cli.wording import in_flags
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.normal(size=(60, 3)), columns=["age", "dose", "bmi"])
@@ -41,6 +42,7 @@ def test_help_imports_nothing_heavy():
 def test_demo(run):
     assert "bmi" in run("demo -o new/demo")
     assert Path("new/demo/diabetes.png").read_bytes().startswith(b"\x89PNG")
+    assert enet_path.load("new/demo/diabetes.npz").l1_ratios == (1, 0.999, 0.99, 0.9, 0.5, 0)
     assert Path("new/demo/diabetes.html").read_bytes().startswith(b"<!doctype html>")
 
 
@@ -163,7 +165,7 @@ def test_text_is_inert_in_a_spreadsheet(run):
         ("fit data.csv -t site --drop id -o fit.npz", "--family binomial"),
         ("fit data.csv -t y -o data.csv", "one of the inputs"),
         ("fit data.csv -t y -o no/fit.npz", "folder does not exist"),
-        (f"{FIT} --l1-ratio 2", "l1_ratio"),
+        (f"{FIT} --l1-ratio 2", "--l1-ratio must"),
         (f"{FIT} --l1-ratio half", "--l1-ratio"),
         (f"{FIT} --unpenalized sex", "no column 'sex'"),
         (f"{FIT} --weights site", "--weights needs numbers"),
@@ -180,6 +182,11 @@ def test_text_is_inert_in_a_spreadsheet(run):
 def test_errors_are_one_line_and_change_no_file(run, line, error):
     run(f"{FIT} --l1-ratio 1,0.5 --n-alphas 5")
     run(line, error=error)
+
+
+def test_messages_name_flags_but_leave_the_users_text_alone():
+    message = "column 'n_jobs' has gaps; fit with impute=True or family='poisson'"
+    assert in_flags(message) == "column 'n_jobs' has gaps; fit with --impute or --family poisson"
 
 
 def test_a_closed_pipe_is_quiet(run):

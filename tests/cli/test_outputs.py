@@ -75,6 +75,9 @@ def test_a_link_gives_the_format_and_stays_a_link(run):
     Path("fig.pdf").symlink_to("stored-by-hash")
     run("plot fit.npz -o fig.pdf")
     assert Path("fig.pdf").is_symlink() and Path("stored-by-hash").read_bytes()[:4] == b"%PDF"
+    run("plot fit.npz -o bare", error="--format")
+    run("plot fit.npz -o bare --format png")
+    assert Path("bare").read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_next_save_removes_only_abandoned_drafts():
