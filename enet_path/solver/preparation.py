@@ -78,18 +78,10 @@ def prepare(
 
 
 def response_scale(problem: Problem) -> float:
-    """Return the scale of the penalised coefficients, which decides what a mixing ratio does.
-
-    A link function leaves the linear predictor without units, so only least squares has one.
-    """
+    """Return the scale of the penalised coefficients, which decides what a mixing ratio does."""
     data, design = problem.data, problem.design
-    if not problem.is_quadratic:
-        return 1.0
-    response = problem.y - problem.offset
-    response -= response[0]  # So that a constant has a spread of exactly zero.
-    response -= design.weights @ response
-    scale = float(np.linalg.norm(response * design.roots))
-    if not data.standardize:
+    scale = data.family.response_scale(problem.y, design.weights, problem.offset)
+    if problem.is_quadratic and not data.standardize:
         sds = design.sds[design.usable & (design.sds > 0) & (data.penalty.factors > 0)]
         scale /= float(np.median(sds)) if len(sds) else 1.0
     return scale if 0 < scale < np.inf else 1.0
