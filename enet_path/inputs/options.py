@@ -43,14 +43,6 @@ def flag(value: Any, argument: str) -> bool:
     return bool(value)
 
 
-def ratios(values: Any, argument: str) -> tuple[float, ...]:
-    """Return one or more distinct mixing ratios."""
-    found = tuple(number(value, argument, 1) for value in np.ravel(values).tolist())
-    if not found or len(set(found)) < len(found):
-        raise ValueError(f"{argument} must hold at least one ratio, and none twice: {values!r}")
-    return found
-
-
 def alphas(values: Any) -> Floats:
     """Return the user's alphas in decreasing order."""
     array = np.atleast_1d(as_numbers(values, "alphas")).astype(np.float64)
