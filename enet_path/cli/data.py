@@ -198,6 +198,8 @@ def _with_categories(table: pa.Table, names: Collection[str]) -> pa.Table:
 def _vector(role: str, values: Any) -> Any:
     """Return labels as an array. Make 0.0 and 1.0 integers, so that classes stay as written."""
     if role in LABEL_ROLES:
+        if isinstance(values, pa.Table) and pa.types.is_temporal(values[0].type):  # Such as days.
+            values = values.set_column(0, role, values[0].cast(pa.string()))
         return as_vector(values, f"--{role}")[0]
     if isinstance(values, pa.Table) and values.schema.types == [pa.float64()]:
         with suppress(pa.ArrowInvalid):

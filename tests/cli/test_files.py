@@ -188,9 +188,22 @@ def test_parquet_dates_are_refused(run, when):
     run("fit a.parquet -t y --drop when --alphas 1 -o fit.npz")
 
 
-def test_a_period_is_known_without_pandas(tmp_path):
+def test_parquet_days_are_groups_but_lists_are_nothing(run):
+    days, x = pd.date_range("2020-01", periods=4).repeat(3), np.arange(12)
+    pd.DataFrame({"day": days, "x": x, "z": [[1]] * 12, "y": x % 5}).to_parquet("a.parquet")
+    line = "fit a.parquet -t y --groups day --cv 4 --alphas 1 -o fit.npz"
+    run(f"{line} --categorical z", error="'z' holds values of the type list")
+    assert "4-fold" in run(f"{line} --drop z")
+
+
+def test_a_very_wide_table(tmp_path):
+    frame = pd.DataFrame(np.arange(6000.0).reshape(3, 2000)).add_prefix("g").assign(y=list("abc"))
+    assert read(tmp_path / "a.csv", frame.to_csv()) == frame.to_dict("list")
+
+
+def test_a_period_is_known_without_pandas():
     marked = pa.field("when", pa.int64(), metadata={"ARROW:extension:name": "pandas.period"})
-    assert parquet._extension(marked) == "pandas.period"
+    assert parquet._fault(marked) == "dates or times"
 
 
 def workbook(file, cell=None, value=None, merge=None):

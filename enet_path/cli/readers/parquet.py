@@ -23,17 +23,18 @@ def read_parquet(file: Path) -> tuple[Columns, set[str], dict[str, str]]:
     refuse_duplicates(table.column_names)
     # An index that only counts the rows is described there, and has no column.
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    faults = {
-        field.name: "dates or times" if kind == "pandas.period" else f"values of the type {kind}"
-        for field in table.schema
-        if (kind := _extension(field))
-    }
+    faults = {field.name: fault for field in table.schema if (fault := _fault(field))}
     columns = dict(zip(table.column_names, table.columns, strict=True))
     return columns, {name for name in index if isinstance(name, str)}, faults
 
 
-def _extension(field: pa.Field) -> str:
-    """Name the type that a column stands for, if it is not the one in which it is stored."""
-    if isinstance(field.type, pa.BaseExtensionType):
-        return str(field.type.extension_name)
-    return str((field.metadata or {}).get(b"ARROW:extension:name", b"").decode())
+def _fault(field: pa.Field) -> str | None:
+    """Say what a column holds, if that is neither numbers nor labels however it is stored."""
+    # Arrow knows pandas' own types only once pandas has been imported.
+    stands_for = getattr(field.type, "extension_name", None)
+    stands_for = stands_for or (field.metadata or {}).get(b"ARROW:extension:name", b"").decode()
+    if stands_for == "pandas.period":
+        return "dates or times"
+    if stands_for or pa.types.is_nested(field.type):
+        return f"values of the type {stands_for or field.type}"
+    return None
