@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-from enet_path import Model, ratios
+from enet_path import Model, StabilitySelection, ratios
 from enet_path.cli.arguments import given
 from enet_path.cli.output import remark
 from enet_path.inputs.columns import listing
@@ -54,6 +54,8 @@ def _fitted_ratio(study: Study, asked: float | str) -> float:
 
 
 def _choose_from(result: Any, rule: str | None, arguments: Namespace) -> Model:
+    if isinstance(result, StabilitySelection):
+        raise ValueError(f"{arguments.fit} holds a stability selection, which chooses no model")
     study, size = result.study, given(arguments, *SIZES)
     if rule in VALIDATED and not study.curves:
         raise ValueError(
