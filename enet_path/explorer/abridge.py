@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from enet_path.effects import largest, named_features, peaks, rows
+from enet_path.effects import dwarfing, largest, named_features, peaks, rows
 from enet_path.explorer.choice import Choice
 from enet_path.records import Floats, Indices, PathRecord, Study
 
@@ -31,6 +31,8 @@ class Excerpt(NamedTuple):
         At each point, this many of the largest are all held.
     drawn : ndarray
         The features that get a curve.
+    off_scale : ndarray
+        Those of them that are unpenalised, and would flatten the rest.
     envelope : ndarray of shape (2, K)
         The range, per standard deviation, of the features that get none.
     """
@@ -38,6 +40,7 @@ class Excerpt(NamedTuple):
     coefs: sparse.csr_array
     n_listed: Indices
     drawn: Indices
+    off_scale: Indices
     envelope: Floats
 
 
@@ -69,7 +72,11 @@ def fullest_page(
                 n_listed[point] = path.n_active[point]
             tallest = largest([heights[i]], N_DRAWN if cap >= sizes.max() else min(cap, N_DRAWN))
             drawn = np.union1d(tallest, named[heights[i][named] > 0])
-            excerpts.append(_excerpt(path, study.description.feature_sds, n_listed, drawn))
+            kept, envelope = _cut(path, study.description.feature_sds, n_listed, drawn)
+            off_scale = np.flatnonzero(dwarfing(heights[i], study.description.penalty_factor == 0))
+            excerpts.append(
+                Excerpt(kept, n_listed, drawn, np.intersect1d(off_scale, drawn), envelope)
+            )
         page = render(Abridgement(named, excerpts))
         excess = len(page.encode()) - max_bytes
         if excess < 0 or cap == FEWEST_LISTED:
@@ -88,7 +95,10 @@ def _kept_whole(study: Study, choice: Choice | None, room: float) -> list[tuple[
     return picks[: np.count_nonzero(totals <= room)]
 
 
-def _excerpt(path: PathRecord, sds: Floats, n_listed: Indices, drawn: Indices) -> Excerpt:
+def _cut(
+    path: PathRecord, sds: Floats, n_listed: Indices, drawn: Indices
+) -> tuple[sparse.csr_array, Floats]:
+    """Return the coefficients to hold, and the range of the features that get no curve."""
     is_drawn = np.zeros(len(sds), dtype=bool)
     is_drawn[drawn] = True
     envelope = np.zeros((2, len(path.alphas)))
@@ -102,4 +112,4 @@ def _excerpt(path: PathRecord, sds: Floats, n_listed: Indices, drawn: Indices) -
     coefs, held = path.sparse_coefs, np.concatenate(masks)
     starts = np.cumsum([0, *map(np.count_nonzero, masks)])
     kept = sparse.csr_array((coefs.data[held], coefs.indices[held], starts), shape=coefs.shape)
-    return Excerpt(kept, n_listed, drawn, envelope)
+    return kept, envelope

@@ -37,7 +37,7 @@ SCRIPTS = (
     "main",
 )
 # A frame cannot grow to fit its page. So it steps up at the two widths where style.css stacks more.
-FRAME_HEIGHT = "max(760px, min((900px - 100cqw) * 1e5, 860px), min((580px - 100cqw) * 1e5, 1340px))"
+FRAME_HEIGHT = "max(800px, min((900px - 100cqw) * 1e5, 860px), min((540px - 100cqw) * 1e5, 1340px))"
 
 
 @dataclass(frozen=True, repr=False)

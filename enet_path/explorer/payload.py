@@ -11,7 +11,7 @@ from scipy import sparse
 from enet_path.explorer import words
 from enet_path.explorer.abridge import Abridgement, Excerpt
 from enet_path.explorer.choice import ratio_codes
-from enet_path.records import Curve, Floats, Indices, PathRecord, Study
+from enet_path.records import Curve, Description, Floats, Indices, Level, PathRecord, Study
 from enet_path.wording import Score
 
 
@@ -33,6 +33,7 @@ def payload(
         "hasIntercept": bool(about.fit_intercept),
         "names": about.given_names,
         "tags": words.feature_tags(about),
+        "csv": _csv(about),
         "sds": {
             "features": _gaps(np.flatnonzero(held)),
             "values": _floats(about.feature_sds[held]),
@@ -45,6 +46,29 @@ def payload(
         "curves": list(map(_curve, study.paths, study.curves)),
         "minimum": study.minimum if study.curves else None,
         "oneStandardError": study.one_standard_error if has_errors else None,
+    }
+
+
+def _csv(about: Description) -> dict[str, Any]:
+    """Give the headings of `Model.to_frame`, and its cells that are the same for every model."""
+    headings = ["feature", "coefficient", "per_sd"]
+    if ratio := about.distribution.ratio_name:
+        headings.append(ratio.replace(" ", "_"))
+    modelled = {"class": about.class_names[-1]} if about.class_names else {}
+    encoded = about.columns.encoded.values() if about.columns else ()
+    fields = []
+    if any(column.counts for column in encoded):
+        fields.append("n_rows")
+    if any(column.has_reference for column in encoded):
+        fields.append("reference")
+
+    def cells(level: Level | None) -> list[Any]:
+        return [*modelled.values(), *(level and getattr(level, field) for field in fields)]
+
+    return {
+        "headings": [*headings, *modelled, *fields],
+        "usual": cells(None),
+        "special": {j: cells(about.level(j)) for j in words.level_features(about).tolist()},
     }
 
 
@@ -71,6 +95,7 @@ def _output(intercepts: Floats, coefs: sparse.csr_array, excerpt: Excerpt) -> di
         "nActive": np.diff(coefs.indptr).tolist(),
         "nListed": excerpt.n_listed.tolist(),
         "drawn": excerpt.drawn.tolist(),
+        "offScale": excerpt.off_scale.tolist(),
         "envelope": list(map(_floats, excerpt.envelope)),
         "spells": _spells(coefs),
         "held": {

@@ -1,12 +1,13 @@
 """What the page says about a study. The terms are those of the figures."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
 from enet_path import ratios, wording
 from enet_path.effects import ends_at_minimum
-from enet_path.records import Curve, Description, PathRecord, Study
+from enet_path.records import Curve, Description, Indices, PathRecord, Study
 
 _TITLES = {"path": "Regularization path", "sweep": "Regularization paths"}
 
@@ -61,7 +62,24 @@ def caution(path: PathRecord, curve: Curve) -> str:
 
 def feature_tags(about: Description) -> dict[int, list[str]]:
     """Return what to say beside the few features' names that need it."""
-    return {int(j): ["unpenalised"] for j in np.flatnonzero(about.penalty_factor == 0)}
+    tags = defaultdict(list)
+    for j in level_features(about).tolist():
+        if (level := about.level(j)) and level.reference is not None:
+            tags[j].append(f"against {level.reference}")
+        if rarity := wording.rarity(about, j):
+            tags[j].append(rarity)
+    for j in np.flatnonzero(about.penalty_factor == 0).tolist():
+        tags[j].append("unpenalised")
+    return tags
+
+
+def level_features(about: Description) -> Indices:
+    """Return the features that stand for a level of a categorical column."""
+    if about.columns is None:
+        return np.arange(0)
+    categorical = [j for j, column in about.columns.encoded.items() if column.levels]
+    owners = np.repeat(np.arange(len(about.columns.names)), np.diff(about.columns.starts))
+    return np.flatnonzero(np.isin(owners, categorical))
 
 
 def _modelled_class(about: Description) -> str:

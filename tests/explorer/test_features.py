@@ -98,6 +98,7 @@ def test_a_pin_shows_the_whole_difference(visit, wide):
     # The names are all there even where the page holds only some of the coefficients.
     visitor.choose_ratio(0)
     assert visitor.texts(".section")[:2] == [f"Added: {2999 - len(before):,}", "Dropped: 0"]
+    assert visitor.text("#count") == f"2,999 features: {2999 - len(before):,} added, 0 dropped."
     while visitor.page.is_visible("[data-more=added]"):
         visitor.page.click("[data-more=added]")
     assert names("added") == {f"x{j}" for j in range(2999)} - before

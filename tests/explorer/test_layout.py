@@ -62,6 +62,18 @@ def test_degenerate_paths_draw_and_step(visit, case):
     assert_text_is_legible(visitor.page)
 
 
+def test_a_large_unpenalised_feature_does_not_set_the_scale(visit):
+    visitor = visit(fit_path(X, y + 1000 * X[:, 0], l1_ratio=1, penalty_factor={"x0": 0}))
+    assert "1 off the scale" in visitor.text("#legend")
+    assert next(iter(visitor.rows)) == "x0"
+    visitor.search("x0")
+    panel = visitor.page.locator(".pickable").bounding_box()
+    heights = [dot.bounding_box()["y"] - panel["y"] for dot in visitor.page.locator(".dot").all()]
+    assert 0 < min(heights) < max(heights) < panel["height"]
+    assert np.ptp(heights) > panel["height"] / 5
+    assert_text_is_legible(visitor.page)
+
+
 def test_the_page_follows_the_colour_scheme(visit, cv):
     page = visit(cv).page
     for scheme, is_light in [("dark", False), ("light", True)]:
@@ -91,8 +103,8 @@ def test_the_frame_shows_the_whole_page_at_any_width(visit):
     frame.click("#pin")
     visitor.ask("#typed-alpha", 0.0123)
     assert frame.is_visible("#note")
-    for width in (380, 579, 580, 620, 720, 899, 900, 1300):
+    for width in (380, 539, 540, 572, 720, 899, 900, 1300):
         frame.page.set_viewport_size({"width": width, "height": 768})
-        frame.wait_for_function(f"innerWidth === {width}")
+        frame.wait_for_function(f"() => innerWidth === {width}")
         sizes = frame.locator("html").evaluate("root => [root.scrollWidth, root.scrollHeight]")
         assert sizes == frame.evaluate("[innerWidth, innerHeight]")

@@ -8,6 +8,7 @@ from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from enet_path import cross_validate, fit_path, fit_sweep
@@ -27,7 +28,7 @@ def exact_rows(path, point):
 
 
 def as_floats(rows):
-    return [[name, float(coef), float(effect)] for name, coef, effect in rows]
+    return [[name, float(coef), float(effect)] for name, coef, effect, *_ in rows]
 
 
 @pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson"])
@@ -65,6 +66,27 @@ def test_readout_table_and_download_equal_the_library(visit, family):
         _, intercept, *rows = visitor.download()
         assert float(intercept[1]) == path.intercepts[point]
         assert as_floats(rows) == expected
+
+
+def test_the_download_is_the_models_table_and_levels_are_explained(visit):
+    rng = np.random.default_rng(0)
+    site = ["rare", *rng.choice(["north", "south"], 199)]
+    X = pd.DataFrame({"age": rng.normal(size=200), "sex": ["=F", "M"] * 100, "site": site})
+    y = np.where(rng.normal(size=200) < X["age"] + (X["sex"] == "M"), 'a "case", ill', "Well")
+    path = fit_path(X, y, family="binomial", l1_ratio=0, alphas=[0.1])
+    visitor = visit(path)
+    assert visitor.texts("#rows th:has-text('sex') .tag") == ["against =F"]
+    assert visitor.texts("#rows th:has-text('site') .tag") == ["1 row"]
+    headings, *rows = visitor.download()
+    table = path.at(0.1).to_frame("polars")
+    assert headings == table.columns
+    assert {"odds_ratio", "class", "n_rows", "reference"} < set(headings)
+    for row, expected in zip(rows, table.rows(), strict=True):
+        for cell, value in zip(row, expected, strict=True):
+            if isinstance(value, float):
+                assert float(cell) == pytest.approx(value, rel=5e-16, abs=0)
+            else:
+                assert cell == {None: "", "=F": "'=F"}.get(value, str(value))
 
 
 @pytest.mark.parametrize("kind", ["path", "sweep", "cv"])

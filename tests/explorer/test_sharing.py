@@ -1,9 +1,12 @@
 """A choice outlives the page on which it was made."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from enet_path import fit_sweep
+from enet_path.cli import main
 from enet_path.datasets import load_diabetes
 
 X, y, _ = load_diabetes()
@@ -83,3 +86,22 @@ def test_the_copied_python_loads_a_saved_fit(visit, tmp_path, monkeypatch):
     visitor.ask("#typed-alpha", 1.5)
     exec(visitor.texts("#note code")[0], fresh := {"X": X, "y": y})
     assert (fresh["model"].alpha, fresh["model"].converged) == (1.5, True)
+
+
+def test_the_commands_flags_choose_the_model_and_lift_the_cap(visit, wide, tmp_path):
+    wide.save(fit := tmp_path / "fit.npz")
+    alpha = wide[0].alphas[7]
+
+    def page(megabytes):
+        flags = f"--alpha {alpha} --l1-ratio 0 --max-megabytes {megabytes}".split()
+        return visit(
+            SimpleNamespace(
+                explore=lambda file: main(["explore", str(fit), "-o", str(file), *flags])
+            )
+        )
+
+    assert "--max-megabytes inf" in page(0.25).text("#omitted")
+    visitor = page("inf")
+    assert (visitor.alpha, visitor.text("#ratio"), visitor.text("#omitted")) == (alpha, "0", "")
+    exec(visitor.text("#python"), fresh := {})
+    assert np.array_equal(fresh["model"].coef, wide[0].coefs[7])

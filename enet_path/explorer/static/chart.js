@@ -51,7 +51,9 @@ export class Chart {
     this.x = alphaScale(path.alphas, MARGIN.left, right);
     this.bottom = height - MARGIN.bottom;
     const split = path.curve ? MARGIN.top + 0.68 * (this.bottom - MARGIN.top) : this.bottom;
-    this.y = linearScale([[0], ...this.curves.values(), ...path.envelope], MARGIN.top, split);
+    const scaled = path.drawn.filter((feature) => !path.offScale.includes(feature));
+    const series = scaled.map((feature) => this.curves.get(feature));
+    this.y = linearScale([[0], ...series, ...path.envelope], MARGIN.top, split);
     this.panels = [this.y];
     if (path.curve) {
       const { scores, errors } = path.curve;
@@ -71,7 +73,8 @@ export class Chart {
   /** A feature's curve, which is not drawn along zero. */
   curveOf(feature, style) {
     const values = this.curves.get(feature) ?? this.path.trajectory(feature);
-    const shown = (point) => values[point - 1] || values[point] || values[point + 1];
+    const shown = (point) =>
+      this.y.covers(values[point]) && (values[point - 1] || values[point] || values[point + 1]);
     const dash = this.study.unpenalised.has(feature) ? "dashed" : "";
     return stroke(
       `${style} ${dash} ${this.study.colour(feature)}`,
@@ -120,7 +123,8 @@ export class Chart {
     const oneStandardError = path.curve.oneStandardError ?? minimum;
     const [from, to] = [x.points[oneStandardError], x.points[minimum]];
     // The two names point away from each other, unless that would push one off the panel.
-    const top = lossY.top + 8;
+    // They stand on the side that the curve's best part leaves free.
+    const [top, inward] = best === "minimum" ? [lossY.top + 8, 1] : [lossY.bottom - 9, -1];
     const [tightLeft, tightRight] = [from - x.left < 34, x.right - to < 30];
     const crowded = to - from < 64 && (tightLeft || tightRight);
     return [
@@ -136,7 +140,7 @@ export class Chart {
       caption(
         tightRight ? "halo end" : "halo",
         to + (tightRight ? -5 : 5),
-        top + 13 * crowded,
+        top + 13 * inward * crowded,
         best.slice(0, 3),
       ),
     ];
@@ -146,6 +150,7 @@ export class Chart {
     if (!this.labelWidth) return [];
     const { x, y, study } = this;
     const ends = this.named
+      .filter((feature) => y.covers(this.curves.get(feature).at(-1)))
       .map((feature) => ({ feature, end: y.at(this.curves.get(feature).at(-1)) }))
       .sort((a, b) => a.end - b.end);
     const places = spread(
@@ -236,6 +241,7 @@ export class Chart {
       banded && `Grey band: ${whole(banded)} more.`,
       absent && `${whole(absent)} never enter${absent === 1 ? "s" : ""}.`,
       study.unpenalised.size && "Dashed: unpenalised.",
+      path.offScale.length && `${whole(path.offScale.length)} off the scale: see the table.`,
       path.converged.includes(false) && "×: not converged.",
     ]
       .filter(Boolean)

@@ -4,6 +4,8 @@ import { box, caption, stroke } from "./chart.js";
 import { byId, shorten, svg } from "./dom.js";
 import { rounded } from "./format.js";
 
+const height = (y, effect) => (y.covers(effect) ? y.at(effect) : NaN);
+
 function dot(style, cx, cy) {
   return Number.isFinite(cy) ? svg("circle", { class: `dot ${style}`, cx, cy, r: 4 }) : "";
 }
@@ -14,15 +16,15 @@ function spotlight(chart, { study, path, focus, hover, point }) {
   const { x, y } = chart;
   const at = hover?.point ?? point;
   const effect = path.effect(focus, at);
-  const [left, top] = [x.points[at], y.at(effect || 0)];
+  const [left, top] = [x.points[at], y.at(y.covers(effect) ? effect : 0)];
   const flipped = left > (x.left + x.right) / 2;
   const name = shorten(study.name(focus), (x.right - x.left) / 2 - 20);
   const text = Number.isNaN(effect) ? name : `${name}  ${rounded(effect)}`;
-  const height = top + (top - y.top < 24 ? 14 : -14);
+  const level = top + (top - y.top < 24 ? 14 : -14);
   return [
     chart.curveOf(focus, "curve focus"),
-    dot(study.colour(focus), left, y.at(effect)),
-    caption(flipped ? "tip halo end" : "tip halo", left + (flipped ? -8 : 8), height, text),
+    dot(study.colour(focus), left, height(y, effect)),
+    caption(flipped ? "tip halo end" : "tip halo", left + (flipped ? -8 : 8), level, text),
   ];
 }
 
@@ -37,7 +39,9 @@ export function drawOverlay(chart, state) {
     pinned?.path === path ? stroke("pinned", chart.upright(pinned.point)) : "",
     stroke("cursor", chart.upright(point)),
     stroke("handle", `M${left - 6} ${y.top}h12l-6 8z`),
-    ...active.map((feature) => dot(study.colour(feature), left, y.at(path.effect(feature, point)))),
+    ...active.map((feature) =>
+      dot(study.colour(feature), left, height(y, path.effect(feature, point))),
+    ),
     path.curve ? dot("", left, chart.lossY.at(path.curve.scores[point])) : "",
     ...lit,
   );

@@ -48,22 +48,21 @@ export function drawReproduction({ study, path, point }) {
   byId("download").disabled = !path.isWhole(point);
 }
 
-/** A name as a CSV cell. An apostrophe stops a spreadsheet from running it as a formula. */
-function textCell(name) {
-  const inert = /^(\s*[=+\-@]|[\t\r\n])/.test(name) ? `'${name}` : name;
+/** A CSV cell. An apostrophe stops a spreadsheet from running text as a formula. */
+function cell(value) {
+  if (typeof value !== "string") return value ?? "";
+  const inert = /^(\s*[=+\-@]|[\t\r\n])/.test(value) ? `'${value}` : value;
   return `"${inert.replaceAll('"', '""')}"`;
 }
 
+/** Save the table that `Model.to_frame` gives. */
 export function download({ study, path, point }) {
-  const lines = ["feature,coefficient,per_sd", `(intercept),${path.intercepts[point]},`];
-  for (const feature of path.activeSet(point)) {
-    lines.push(
-      [
-        textCell(study.name(feature)),
-        path.coef(feature, point),
-        path.effect(feature, point),
-      ].join(),
-    );
+  const { headings, usual, special } = study.csv;
+  const line = (name, coef, effect, fixed = usual) =>
+    [name, coef, effect, ...(study.words.ratio ? [Math.exp(coef)] : []), ...fixed].map(cell).join();
+  const lines = [headings.join(), line("(intercept)", path.intercepts[point], null)];
+  for (const j of path.activeSet(point)) {
+    lines.push(line(study.name(j), path.coef(j, point), path.effect(j, point), special[j]));
   }
   const name = `coefficients_r=${path.ratio}_alpha=${path.alphas[point]}.csv`;
   saveFile(name, "text/csv", `${lines.join("\n")}\n`);

@@ -1,6 +1,6 @@
 // Geometry: from numbers to pixels, ticks, outlines, and room for labels.
 
-const LOG_RANGE = 8; // losses that span this factor get a log scale
+const LOG_RANGE = 4; // losses that span this factor get a log scale
 
 /** About `count` round numbers in [low, high], and at least two. */
 function roundNumbers(low, high, count) {
@@ -26,7 +26,8 @@ export function linearScale(series, top, bottom) {
     top,
     bottom,
     at: (value) => bottom + ((value - low) / (high - low)) * (top - bottom),
-    ticks: roundNumbers(low, high, Math.max(bottom - top < 80 ? 2 : 3, (bottom - top) / 55)),
+    covers: (value) => low <= value && value <= high,
+    ticks: roundNumbers(low, high, Math.max(Math.min((bottom - top) / 28, 5), (bottom - top) / 55)),
   };
 }
 
@@ -53,7 +54,8 @@ export function scoreScale({ scores, minimum }, ribbon, top, bottom) {
   const [best, worst] = [scores[minimum], Math.max(...finite)];
   if (!(best > 0 && worst > LOG_RANGE * best)) return linearScale([scores, ...ribbon], top, bottom);
   const low = Math.max(ribbon[0][minimum], best / 2);
-  const logs = linearScale([[low], scores, ribbon[1]].map((values) => values.map(Math.log)), top, bottom);
+  const spanned = [[low], scores, ribbon[1]].map((values) => values.map(Math.log));
+  const logs = linearScale(spanned, top, bottom);
   return {
     top,
     bottom,

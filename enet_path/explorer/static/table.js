@@ -16,7 +16,7 @@ function columnsOf({ study, path, point, pinned }) {
   const perSd = { heading: "Per SD", value: effect, longest };
   if (pinned) {
     const value = (feature) => pinned.path.effect(feature, pinned.point);
-    return [perUnit, perSd, { heading: "Pinned, per SD", value, style: "pinned-value" }];
+    return [perUnit, perSd, { heading: "Pinned, per\u00a0SD", value, style: "pinned-value" }];
   }
   if (!study.words.ratio) return [perUnit, perSd];
   const ratio = {
@@ -83,12 +83,16 @@ function interceptRow(columns) {
   return html("tr", {}, name, ...columns.map(({ intercept }) => numberCell(intercept)));
 }
 
-function tally({ path, point, matches }, sections) {
+function tally({ path, point, matches, pinned }, sections) {
   if (matches?.length === 0) return "No feature has that name.";
   if (matches) return `${counted(matches.length, "feature")} found.`;
   const size = path.nActive[point];
   if (size === 0) return "No feature is in this model.";
-  const reach = sections.length === 1 ? sections[0].features.length : size;
+  if (pinned) {
+    const [added, dropped] = sections.map((section) => whole(section.size));
+    return `${counted(size, "feature")}: ${added} added, ${dropped} dropped.`;
+  }
+  const reach = sections[0].features.length;
   const rest = reach < size ? `; the page holds the largest ${whole(reach)}` : "";
   return `${counted(size, "feature")}${rest}.`;
 }
