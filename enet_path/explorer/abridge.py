@@ -13,6 +13,7 @@ from scipy import sparse
 
 from enet_path.effects import dwarfing, largest, named_features, peaks, rows
 from enet_path.explorer.choice import Choice
+from enet_path.explorer.relaxed import scored_paths
 from enet_path.records import Floats, Indices, PathRecord, Study
 
 N_DRAWN = 300
@@ -45,9 +46,10 @@ class Excerpt(NamedTuple):
 
 
 class Abridgement(NamedTuple):
-    """The features that are named, the same at every ratio, and an excerpt of each path."""
+    """The features that are named, the same at every ratio, and each path with its excerpt."""
 
     named: Indices
+    paths: list[PathRecord]
     excerpts: list[Excerpt]
 
 
@@ -55,9 +57,10 @@ def fullest_page(
     study: Study, choice: Choice | None, max_bytes: float, render: Callable[[Abridgement], str]
 ) -> str:
     """Render as much of the study as fits in `max_bytes`, or failing that the least of use."""
-    heights = [peaks(path, study.description.feature_sds) for path in study.paths]
+    paths = scored_paths(study)
+    heights = [peaks(path, study.description.feature_sds) for path in paths]
     named = named_features(study)
-    sizes = np.concatenate([path.n_active for path in study.paths])
+    sizes = np.concatenate([path.n_active for path in paths])
     room = min(max_bytes / BYTES_PER_COEFFICIENT, sizes.sum())
     whole = _kept_whole(study, choice, max_bytes / BYTES_PER_COEFFICIENT / 4)
     while True:
@@ -66,7 +69,7 @@ def fullest_page(
         cap = bisect_right(caps, room, key=lambda cap: np.minimum(sizes, cap).sum()) - 1
         cap = max(cap, FEWEST_LISTED)
         excerpts = []
-        for i, path in enumerate(study.paths):
+        for i, path in enumerate(paths):
             n_listed = np.minimum(path.n_active, cap)
             for point in (point for owner, point in whole if owner == i):
                 n_listed[point] = path.n_active[point]
@@ -77,7 +80,7 @@ def fullest_page(
             excerpts.append(
                 Excerpt(kept, n_listed, drawn, np.intersect1d(off_scale, drawn), envelope)
             )
-        page = render(Abridgement(named, excerpts))
+        page = render(Abridgement(named, paths, excerpts))
         excess = len(page.encode()) - max_bytes
         if excess < 0 or cap == FEWEST_LISTED:
             return page

@@ -23,7 +23,7 @@ def payload(
     held = np.zeros(about.n_features, dtype=bool)
     for excerpt in abridgement.excerpts:
         held[excerpt.coefs.indices] = True
-    parts = zip(study.paths, ratio_codes(study), abridgement.excerpts, strict=True)
+    parts = zip(abridgement.paths, ratio_codes(study), abridgement.excerpts, strict=True)
     has_errors = bool(study.curves) and study.curves[0].has_standard_error
     return {
         "kind": study.kind,
@@ -115,6 +115,7 @@ def _curve(path: PathRecord, curve: Curve) -> dict[str, Any]:
         "scores": _floats(score.values(curve.mean_loss)),
         "errors": _floats(curve.standard_error) if has_errors else None,
         "ceiling": float(score.values(curve.ceiling)) if has_errors else None,
+        "gammas": None if curve.relaxation is None else curve.relaxation.gammas.tolist(),
         "minimum": curve.minimum,
         "oneStandardError": curve.one_standard_error if has_errors else None,
     }

@@ -20,6 +20,8 @@ def study_words(study: Study) -> dict[str, Any]:
         wording.counted(about.n_samples, "row", "rows"),
         wording.counted(about.n_features, "feature", "features"),
     ]
+    if any(curve.relaxation for curve in study.curves):
+        facts.append("each model relaxed with its best γ")
     title = study.curves[0].scheme if study.curves else _TITLES[study.kind]
     return {
         "title": title + (f" for {about.target}" if about.target else ""),

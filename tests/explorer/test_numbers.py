@@ -124,6 +124,31 @@ def test_the_copied_command_prints_what_the_page_downloads(visit, cv, tmp_path):
     assert as_floats(printed[2:]) == as_floats(downloaded[2:])
 
 
+def test_a_relaxed_cross_validation_shows_the_models_that_it_scored(visit, tmp_path):
+    X, y, _ = load_diabetes()
+    cv = cross_validate(X, y, l1_ratio=[1, 0.99], folds=3, n_alphas=20, relax=True)
+    cv.save(source := tmp_path / "fit.npz")
+    visitor, curve = visit(cv, source=source), cv.study.curves[0]
+
+    def check(model, data, tolerance):
+        exec(visitor.text("#python"), data)
+        assert data["model"].coef == pytest.approx(model.coef, rel=tolerance, abs=0)
+        expected = [model.intercept, *model.coef[model.active_set]]
+        downloaded = [float(row[1]) for row in visitor.download()[1:]]
+        assert downloaded == pytest.approx(expected, rel=tolerance, abs=0)
+
+    check(cv.select("1se"), {}, 0)
+    assert visitor.text("#command").endswith("--select 1se")
+    for ratio in (0.99, 1):
+        visitor.choose_ratio(ratio)
+        visitor.page.click("#local-1se")
+        check(cv[ratio].select("1se"), {}, 0)
+    visitor.press("Home", "ArrowRight")
+    assert f"γ {curve.gamma(1):g}" in visitor.text("#readout")
+    check(cv[1].path.at(cv[1].alphas[1]).relax(curve.gamma(1)), {"X": X, "y": y}, 1e-6)
+    assert not visitor.page.is_visible("#command")
+
+
 def test_unconverged_points_are_flagged(visit, cv):
     study = cv[1].path.study
     (path,) = study.paths

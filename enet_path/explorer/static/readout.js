@@ -22,6 +22,9 @@ export function drawNote({ note }) {
 /** The readout's cells for one model, as { id, label, value, aside, isFault }. */
 function readings({ words }, { path, point }) {
   const { curve, freedom, converged } = path;
+  const isRelaxed = path.gamma(point) < 1;
+  const certificate = isRelaxed ? "of the refit" : `≤ ${rounded(path.thresholds[point], 2)}`;
+  const df = freedom && Number(path.ratio) < 1 ? `df ${rounded(freedom[point], 3)}` : "";
   const loss = curve
     ? {
         id: "loss",
@@ -37,15 +40,20 @@ function readings({ words }, { path, point }) {
       id: "n-active",
       label: "Non-zero features",
       value: whole(path.nActive[point]),
-      aside: freedom && Number(path.ratio) < 1 ? `df ${rounded(freedom[point], 3)}` : "",
+      aside: curve?.gammas ? `γ ${path.gamma(point)}` : df,
     },
-    { id: "fit", label: words.fit, value: share(path.devianceRatios[point]) },
+    {
+      id: "fit",
+      label: words.fit,
+      value: share(path.devianceRatios[point]),
+      aside: isRelaxed ? "unrelaxed" : "",
+    },
     loss,
     {
       id: "residual",
       label: "Optimality residual",
       value: rounded(path.residuals[point], 2),
-      aside: converged[point] ? `≤ ${rounded(path.thresholds[point], 2)}` : "not converged",
+      aside: converged[point] ? certificate : "not converged",
       isFault: !converged[point],
     },
   ];

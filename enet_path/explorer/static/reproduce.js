@@ -14,34 +14,56 @@ export function drawOmission({ paths }) {
     'model in full; max_megabytes=float("inf") or --max-megabytes inf keeps them all.';
 }
 
-/** The Python that calls a method of one path. A saved fit needs its data to solve a new point. */
-function pythonLine({ kind, source }, path, call, solves) {
-  const part = { path: "", sweep: `[${path.ratio}]`, cv: `[${path.ratio}].path` }[kind];
-  if (!source) return `${kind}${part}.${call}`;
+/**
+ * The Python and, for a saved fit, the command, which choose a model. `call` follows the result
+ * and `flags` its file. A saved fit needs its data if the choice `solves` a new point.
+ */
+function linesFor({ kind, source }, { call, flags, solves }) {
+  if (!source) return [kind + call];
   const fit = `enet_path.load(${source.python})${solves ? ".with_data(X, y)" : ""}`;
-  return `import enet_path; model = ${fit}${part}.${call}`;
+  const python = `import enet_path; model = ${fit}${call}`;
+  if (!flags) return [python];
+  return [python, `enet-path coef ${source.shell} ${flags}${solves ? " --data FILE" : ""}`];
 }
 
-/** The Python and, for a saved fit, the command, which choose a model of one path. */
-function linesFor(study, path, { call, flag, solves }) {
-  const python = pythonLine(study, path, call, solves);
-  if (!study.source) return [python];
-  const flags = `${flag} --l1-ratio ${path.ratio}${solves ? " --data FILE" : ""}`;
-  return [python, `enet-path coef ${study.source.shell} ${flags}`];
+/** The same, for a method of one ratio's path. */
+function linesOnPath(study, { ratio }, { method, flag, solves }) {
+  const part = { path: "", sweep: `[${ratio}]`, cv: `[${ratio}].path` }[study.kind];
+  const flags = flag && `${flag} --l1-ratio ${ratio}`;
+  return linesFor(study, { call: `${part}.${method}`, flags, solves });
+}
+
+/** A rule gives a relaxed model without the data. Any other must be refitted, in Python. */
+function linesForRelaxed(study, path, point) {
+  for (const [rule, choice] of Object.entries({ "1se": "oneStandardError", min: "minimum" })) {
+    const [call, flags] = [`.select("${rule}")`, `--select ${rule}`];
+    if (study[choice]?.path === path && study[choice].point === point) {
+      return linesFor(study, { call, flags });
+    }
+    if (path.curve[choice] === point) {
+      const { ratio } = path;
+      return linesFor(study, { call: `[${ratio}]${call}`, flags: `${flags} --l1-ratio ${ratio}` });
+    }
+  }
+  const method = `at(${path.alphas[point]}).relax(${path.gamma(point)})`;
+  return linesOnPath(study, path, { method, solves: true });
 }
 
 export function linesForAlpha(study, path, alpha) {
   const solves = !path.alphas.includes(alpha);
-  return linesFor(study, path, { call: `at(${alpha})`, flag: `--alpha ${alpha}`, solves });
+  return linesOnPath(study, path, { method: `at(${alpha})`, flag: `--alpha ${alpha}`, solves });
 }
 
 export function linesForSize(study, path, size) {
-  const [call, flag] = [`select(n_features=${size})`, `--n-features ${size}`];
-  return linesFor(study, path, { call, flag, solves: true });
+  const [method, flag] = [`select(n_features=${size})`, `--n-features ${size}`];
+  return linesOnPath(study, path, { method, flag, solves: true });
 }
 
 export function drawReproduction({ study, path, point }) {
-  const [python, command] = linesForAlpha(study, path, path.alphas[point]);
+  const [python, command] =
+    path.gamma(point) < 1
+      ? linesForRelaxed(study, path, point)
+      : linesForAlpha(study, path, path.alphas[point]);
   byId("python").textContent = python;
   byId("command").textContent = command;
   byId("shell").hidden = !command;

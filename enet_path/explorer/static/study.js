@@ -74,6 +74,11 @@ class Path {
     return nearest(fits, 0.2 * fits[0] + 0.8 * fits[this.last]);
   }
 
+  /** The share of the penalised model in the one that is shown: 1 unless that is relaxed. */
+  gamma(point) {
+    return this.curve?.gammas?.[point] ?? 1;
+  }
+
   /** The runs of points, [start, stop), over which a feature is in the model. */
   spellsOf(feature) {
     const { features, starts, stops } = this.spells;
