@@ -13,6 +13,7 @@ from scipy import sparse
 
 from enet_path.palette import PALETTE
 from enet_path.records import Curve, Description, Floats, Indices, Mask, PathRecord, Study
+from enet_path.records.coordinates import norms
 
 # A cross-validated path is shown this far past its last choice, and at least this much of it.
 OVERRUN, EXTRA_POINTS, FEWEST_POINTS = 1.2, 5, 20
@@ -74,8 +75,24 @@ class Curves:
 
 
 def curves(description: Description, path: PathRecord, units: str = "sd") -> Curves:
-    """Return the curves to draw for a path: each feature's coefficient, in `units`."""
-    return Curves(path.sparse_coefs, unit_scales(description, units))
+    """Return each feature's coefficient in `units`, or with several outputs their norm."""
+    return Curves(path.by_feature, unit_scales(description, units))
+
+
+def output_curves(
+    description: Description, path: PathRecord, output: int, units: str = "sd"
+) -> Curves:
+    """Return each feature's coefficient for one of several outputs, in `units`."""
+    return Curves(path.of_output(output), unit_scales(description, units))
+
+
+def group_curves(description: Description, path: PathRecord, units: str = "sd") -> Curves:
+    """Return the norm of each group of features over all outputs, in `units`."""
+    assert description.groups is not None
+    count, scaled = len(description.group_names), path.by_feature.copy()
+    scaled.data *= unit_scales(description, units)[scaled.indices]
+    scaled.eliminate_zeros()
+    return Curves(norms(scaled, description.groups, count), np.ones(count))
 
 
 def unit_scales(description: Description, units: str) -> Floats:
@@ -88,13 +105,13 @@ def unit_scales(description: Description, units: str) -> Floats:
 def rows(
     path: PathRecord, scales: Floats, points: Iterable[int] | None = None
 ) -> Iterator[tuple[Indices, Floats]]:
-    """Yield the active features at each point, and their scaled coefficients."""
-    return Curves(path.sparse_coefs, scales).rows(points)
+    """Yield the active features at each point, and their scaled coefficients or norms."""
+    return Curves(path.by_feature, scales).rows(points)
 
 
 def peaks(path: PathRecord, scales: Floats, points: Iterable[int] | None = None) -> Floats:
     """Return each feature's largest size over the points."""
-    return Curves(path.sparse_coefs, scales).peaks(points)
+    return Curves(path.by_feature, scales).peaks(points)
 
 
 def largest(sizes: Sequence[Floats], count: int) -> Indices:
@@ -110,11 +127,26 @@ def dwarfing(sizes: Floats, unpenalised: Mask) -> Mask:
 
 
 def penalty_sums(description: Description, path: PathRecord, power: int = 1) -> Floats:
-    """Return Σ fⱼ |βⱼ|^power on the penalised scale at each point: by default, the L1 norm."""
+    """Return one of the penalty's two sums at each point, on the penalised scale.
+
+    Power 1 gives the L1 norm, Σ f_g √|g| ‖β_g‖ over the groups, and power 2 gives Σ f_g ‖β_g‖².
+    """
     factors = np.nan_to_num(description.penalty_factor, posinf=0)
-    sds = description.feature_sds
+    sds, groups = description.feature_sds, description.groups
     scales = np.where(sds > 0, sds, 1.0) if description.standardize else np.ones(len(sds))
-    return np.array([np.abs(values) ** power @ factors[j] for j, values in rows(path, scales)])
+    if description.joint:
+        penalised = [path.by_feature]
+    else:
+        penalised = [path.of_output(output) for output in range(path.n_outputs)]
+    sums = np.zeros(len(path.alphas))
+    for coefs in penalised:
+        for point, (j, values) in enumerate(Curves(coefs, scales).rows()):
+            if groups is None or power == 2:
+                sums[point] += np.abs(values) ** power @ factors[j]
+            else:
+                squares = np.bincount(groups[j], (factors[j] * values) ** 2)
+                sums[point] += np.sqrt(squares * description.group_sizes[: len(squares)]).sum()
+    return sums
 
 
 def choices(study: Study) -> tuple[int, list[int]]:

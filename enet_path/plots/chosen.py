@@ -8,19 +8,7 @@ from enet_path.records import Floats, ModelRecord, PathRecord, Study
 
 def model_at(study: Study, path: PathRecord, point: int) -> ModelRecord:
     """Return the model at a solved point."""
-    active_set, values = path.active(point)
-    return ModelRecord(
-        alpha=path.alphas[point],
-        l1_ratio=path.l1_ratio,
-        intercept=path.intercepts[point],
-        active_set=active_set,
-        values=values,
-        kkt_residual=path.kkt_residuals[point],
-        converged=path.converged[point],
-        description=study.description,
-        remark="",
-        response_scale=study.response_scale,
-    )
+    return ModelRecord.at(path, point, study.description, study.response_scale)
 
 
 def effects_of(model: ModelRecord, units: str) -> Floats:

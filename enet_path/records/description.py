@@ -134,14 +134,24 @@ class Description:
         The columns of X, if it was a table.
     target : str or None
         The name of y, if it had one.
-    classes : ndarray of shape (2,) or None
-        The labels of a binomial response. The model gives the probability of the second.
+    classes : ndarray or None
+        The labels of y. A model with one output gives the probability of the second of two.
     lower, upper : ndarray of shape (p,) or None
         The bounds on the coefficients, if there were any.
     n_trials : int or None
         The trials in those rows, if y counted any.
     fill_values : ndarray of shape (p,) or None
         What a missing number stands for, if the fit imputed.
+    output_names : tuple of str
+        The classes or responses, if each has its own linear predictor. Empty for one output.
+    joint : bool
+        Whether a group's penalty spans all the outputs, or each output chooses its own features.
+    groups : ndarray of shape (p,) or None
+        Each feature's group, numbered from zero, unless every feature is alone.
+    group_names : tuple of str
+        The name of each of those groups.
+    strata : tuple of str
+        The labels of the strata of survival times, in the order of their codes, if any were given.
     """
 
     distribution: "Family"
@@ -160,6 +170,11 @@ class Description:
     upper: Floats | None = None
     n_trials: int | None = None
     fill_values: Floats | None = None
+    output_names: tuple[str, ...] = ()
+    joint: bool = True
+    groups: Indices | None = None
+    group_names: tuple[str, ...] = ()
+    strata: tuple[str, ...] = ()
 
     @property
     def family(self) -> str:
@@ -174,7 +189,8 @@ class Description:
     @property
     def response_name(self) -> str:
         """The words for what is modelled, such as "price" or "status = case"."""
-        return " = ".join([self.target or "y", *self.class_names[1:]])
+        modelled = () if self.output_names else self.class_names[1:]
+        return " = ".join([self.target or "y", *modelled])
 
     @property
     def predictor_name(self) -> str:
@@ -187,8 +203,25 @@ class Description:
         return len(self.feature_sds)
 
     @property
+    def n_outputs(self) -> int:
+        """The number of linear predictors, C."""
+        return len(self.output_names) or 1
+
+    @property
+    def output_shape(self) -> tuple[int, ...]:
+        """The shape of a model's intercept: () or (C,)."""
+        return (self.n_outputs,) if self.output_names else ()
+
+    @cached_property
+    def group_sizes(self) -> Indices:
+        """The number of features in each group."""
+        return (
+            np.ones(self.n_features, np.intp) if self.groups is None else np.bincount(self.groups)
+        )
+
+    @property
     def class_names(self) -> tuple[str, ...]:
-        """The two classes as text, or nothing for another family."""
+        """The classes as text, if y has any."""
         return () if self.classes is None else tuple(map(label, self.classes.tolist()))
 
     @cached_property

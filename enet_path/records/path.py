@@ -1,11 +1,13 @@
 """The solved points of one path."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from enet_path.records.arrays import Floats, Indices, Mask
+from enet_path.records.coordinates import norms
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +21,11 @@ class PathRecord:
         The smallest alpha at which every penalised coefficient is zero; inf for ridge.
     alphas : ndarray of shape (K,)
         The last may be 0.
-    sparse_coefs : scipy.sparse.csr_array of shape (K, p)
-        In the user's units, with sorted indices and no stored zeros.
-    intercepts, objectives, deviance_ratios, n_iter : ndarray of shape (K,)
+    sparse_coefs : scipy.sparse.csr_array of shape (K, C·p)
+        In the user's units, with sorted indices and no stored zeros. Of C outputs and p features,
+        output c's coefficient for feature j is at the coordinate c·p + j.
+    intercepts : ndarray of shape (K,), or (K, C) for several outputs
+    objectives, deviance_ratios, n_iter : ndarray of shape (K,)
     kkt_residuals, kkt_thresholds, converged : ndarray of shape (K,)
         Each point's optimality residual, the level it had to reach, and whether it did.
     degrees_of_freedom : ndarray of shape (K,) or None
@@ -46,12 +50,45 @@ class PathRecord:
     at_floor: Mask | None = None
 
     @property
+    def n_outputs(self) -> int:
+        """The number of linear predictors, C."""
+        return 1 if self.intercepts.ndim == 1 else self.intercepts.shape[1]
+
+    @property
+    def n_features(self) -> int:
+        """The number of features, p."""
+        return self.sparse_coefs.shape[1] // self.n_outputs
+
+    @cached_property
+    def by_feature(self) -> sparse.csr_array:
+        """One number for each active feature: its coefficient, or the norm of its C. (K, p)."""
+        if self.n_outputs == 1:
+            return self.sparse_coefs
+        p = self.n_features
+        return norms(self.sparse_coefs, np.tile(np.arange(p), self.n_outputs), p)
+
+    @property
     def n_active(self) -> Indices:
-        """The number of non-zero coefficients at each point."""
-        return np.diff(self.sparse_coefs.indptr)
+        """The number of features with any non-zero coefficient, at each point."""
+        return np.diff(self.by_feature.indptr)
+
+    def of_output(self, output: int) -> sparse.csr_array:
+        """Return one output's (K, p) coefficients."""
+        return self.sparse_coefs[:, output * self.n_features : (output + 1) * self.n_features]
 
     def active(self, point: int) -> tuple[Indices, Floats]:
-        """Return the features with a non-zero coefficient at a point, and those coefficients."""
+        """Return the coordinates of a point's non-zero coefficients, and those coefficients."""
         coefs = self.sparse_coefs
         entries = slice(*coefs.indptr[point : point + 2])
         return coefs.indices[entries].astype(np.intp, copy=False), coefs.data[entries]
+
+    def active_features(self, point: int) -> tuple[Indices, Floats]:
+        """Return a point's m active features, and their coefficients of shape (m,) or (C, m)."""
+        coordinates, coefs = self.active(point)
+        if self.n_outputs == 1:
+            return coordinates, coefs.copy()
+        outputs, features = np.divmod(coordinates, self.n_features)
+        features, places = np.unique(features, return_inverse=True)
+        values = np.zeros((self.n_outputs, len(features)))
+        values[outputs, places] = coefs
+        return features, values

@@ -11,6 +11,7 @@ from enet_path.design.matrix import Matrix, Product
 from enet_path.design.shared import run_sharing
 from enet_path.ratios import resolve, spell
 from enet_path.records import Floats, Indices, PathRecord
+from enet_path.records.coordinates import by_output
 from enet_path.runtime.progress import Progress
 from enet_path.solver.grid import default_grid
 from enet_path.solver.problem import Problem, Settings, through
@@ -125,7 +126,9 @@ def used_columns(coefs: sparse.csr_array) -> tuple[Indices, Floats]:
 def linear_predictors(
     matrix: Matrix, rows: Indices, coefs: sparse.csr_array, intercepts: Floats
 ) -> Floats:
-    """Return each point's linear predictor on some rows of X, without any offset."""
-    linear = matrix.multiply([Product(rows, *used_columns(coefs))])[0]
-    linear += intercepts[:, None]
+    """Return (K, n) or (K, C, n) linear predictors on some rows of X, without any offset."""
+    stacked = by_output(coefs, intercepts[0].size)
+    linear = matrix.multiply([Product(rows, *used_columns(stacked))])[0]
+    linear = linear.reshape(*intercepts.shape, len(rows))
+    linear += intercepts[..., None]
     return linear
