@@ -88,11 +88,11 @@ def output_curves(
 
 def group_curves(description: Description, path: PathRecord, units: str = "sd") -> Curves:
     """Return the norm of each group of features over all outputs, in `units`."""
-    assert description.groups is not None
+    assert description.feature_groups is not None
     count, scaled = len(description.group_names), path.by_feature.copy()
     scaled.data *= unit_scales(description, units)[scaled.indices]
     scaled.eliminate_zeros()
-    return Curves(norms(scaled, description.groups, count), np.ones(count))
+    return Curves(norms(scaled, description.feature_groups, count), np.ones(count))
 
 
 def unit_scales(description: Description, units: str) -> Floats:
@@ -132,20 +132,20 @@ def penalty_sums(description: Description, path: PathRecord, power: int = 1) -> 
     Power 1 gives the L1 norm, Σ f_g √|g| ‖β_g‖ over the groups, and power 2 gives Σ f_g ‖β_g‖².
     """
     factors = np.nan_to_num(description.penalty_factor, posinf=0)
-    sds, groups = description.feature_sds, description.groups
+    sds, groups = description.feature_sds, description.feature_groups
     scales = np.where(sds > 0, sds, 1.0) if description.standardize else np.ones(len(sds))
     if description.joint:
         penalised = [path.by_feature]
     else:
         penalised = [path.of_output(output) for output in range(path.n_outputs)]
-    sums = np.zeros(len(path.alphas))
+    sums, sizes = np.zeros(len(path.alphas)), np.bincount([0] if groups is None else groups)
     for coefs in penalised:
         for point, (j, values) in enumerate(Curves(coefs, scales).rows()):
             if groups is None or power == 2:
                 sums[point] += np.abs(values) ** power @ factors[j]
             else:
                 squares = np.bincount(groups[j], (factors[j] * values) ** 2)
-                sums[point] += np.sqrt(squares * description.group_sizes[: len(squares)]).sum()
+                sums[point] += np.sqrt(squares * sizes[: len(squares)]).sum()
     return sums
 
 

@@ -146,7 +146,7 @@ class Description:
         The classes or responses, if each has its own linear predictor. Empty for one output.
     joint : bool
         Whether a group's penalty spans all the outputs, or each output chooses its own features.
-    groups : ndarray of shape (p,) or None
+    feature_groups : ndarray of shape (p,) or None
         Each feature's group, numbered from zero, unless every feature is alone.
     group_names : tuple of str
         The name of each of those groups.
@@ -172,7 +172,7 @@ class Description:
     fill_values: Floats | None = None
     output_names: tuple[str, ...] = ()
     joint: bool = True
-    groups: Indices | None = None
+    feature_groups: Indices | None = None
     group_names: tuple[str, ...] = ()
     strata: tuple[str, ...] = ()
 
@@ -211,13 +211,6 @@ class Description:
     def output_shape(self) -> tuple[int, ...]:
         """The shape of a model's intercept: () or (C,)."""
         return (self.n_outputs,) if self.output_names else ()
-
-    @cached_property
-    def group_sizes(self) -> Indices:
-        """The number of features in each group."""
-        return (
-            np.ones(self.n_features, np.intp) if self.groups is None else np.bincount(self.groups)
-        )
 
     @property
     def class_names(self) -> tuple[str, ...]:
