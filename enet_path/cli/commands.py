@@ -45,7 +45,7 @@ def demo(arguments: Namespace) -> None:
     result = enet_path.cross_validate(X, y, l1_ratio="all", feature_names=names)
     saved, figure, page = (folder / f"diabetes.{ending}" for ending in ("npz", "png", "html"))
     panels = folder / "lasso-to-ridge.png"
-    result.save(saved, criteria=True)
+    result.save(saved)
     result.plot(file=figure)
     result.plot("panels", file=panels)
     result.explore(page, source=str(saved))
@@ -58,7 +58,7 @@ def fit(arguments: Namespace) -> None:
     from enet_path.cli.fitting import fit_file
 
     result = fit_file(arguments)
-    result.save(arguments.output, criteria=True)
+    result.save(arguments.output)
     summarise(result, arguments.output)
     saved = shlex.quote(str(arguments.output))
     remark(f"Saved {saved}. To see it: enet-path plot {saved} -o path.png")

@@ -93,9 +93,7 @@ class Result:
         """
         from enet_path.plots import draw
 
-        study = (
-            self._with_freedom() if options.get("x") == "df" else self._for_display(may_read=False)
-        )
+        study = self._with_freedom() if options.get("x") == "df" else self._for_display()
         return draw(study, kind, **options)
 
     def explore(self, file: str | os.PathLike[str] | None = None, **options: Any) -> Any:
@@ -105,25 +103,22 @@ class Result:
         """
         from enet_path.explorer import explore
 
-        return explore(self._for_display(may_read=True), file, **options)
+        return explore(self._for_display(), file, **options)
 
-    def save(
-        self, file: str | os.PathLike[str], *, criteria: bool = False, n_jobs: int | None = None
-    ) -> None:
+    def save(self, file: str | os.PathLike[str], *, n_jobs: int | None = None) -> None:
         """Write the result, without its training rows, to an `.npz` file that `load` reads.
+
+        Each path's degrees of freedom go with it if they are known or take under half a second to
+        count, so that the loaded result can `select("bic")`.
 
         Parameters
         ----------
         file : str or path
-        criteria : bool
-            Read X again to count degrees of freedom, on each path where that takes under half a
-            second, so that the loaded result can `select("bic")` without the data. Those that
-            are already known, or need no X, are saved in any case.
         n_jobs : int, optional
             The most threads to use, as in `fit_path`.
         """
         with parallel.limit(n_jobs):
-            study = self._with_cheap_freedom(self.study.paths, may_read=criteria)
+            study = self._with_cheap_freedom(self.study.paths)
         storage.write(study, file)
 
     def to_frame(self, backend: str | None = None, *, coefs: bool = False) -> Any:
@@ -169,13 +164,11 @@ class Result:
             "standardized_coef": coefs.data * known.feature_sds[coefs.indices],
         }
 
-    def _for_display(self, may_read: bool) -> Study:
+    def _for_display(self) -> Study:
         """Return the study to draw. Ridge has no other measure of size than degrees of freedom."""
-        return self._with_cheap_freedom((p for p in self.study.paths if p.l1_ratio == 0), may_read)
+        return self._with_cheap_freedom(path for path in self.study.paths if path.l1_ratio == 0)
 
-    def _with_cheap_freedom(self, wanted: Iterable[PathRecord], may_read: bool) -> Study:
-        if not (may_read or self._holds_gram):
-            return self._with_freedom(())
+    def _with_cheap_freedom(self, wanted: Iterable[PathRecord]) -> Study:
         n = self.study.description.n_samples
         with suppress(ValueError):  # The data are gone, which matters only to one who asked.
             return self._with_freedom(path for path in wanted if freedom_cost(path, n) <= CHEAP)
@@ -192,7 +185,7 @@ class Result:
         known = self._freedom
         for path in self.study.paths if wanted is None else wanted:
             if path.degrees_of_freedom is None and path.l1_ratio not in known:
-                purpose = "counting degrees of freedom that save(criteria=True) did not store"
+                purpose = "counting this path's degrees of freedom"
                 source = require(self._source, purpose, reads_x=not self._holds_gram)
                 with Progress(len(path.alphas), None) as progress:
                     known[path.l1_ratio] = degrees_of_freedom(*source, path, progress)

@@ -95,23 +95,25 @@ def test_a_damaged_model_is_refused(name, damaged, tmp_path):
 
 
 @pytest.mark.parametrize("shape", [(60, 5), (20, 40)])
-def test_saving_and_drawing_leave_x_alone_unless_asked(family, shape, tmp_path, monkeypatch):
-    file, reads = tmp_path / "fit.npz", []
-    sweep = fit_sweep(*regression(*shape, family), family=family, l1_ratios=[1, 0], n_alphas=4)
-    for method in "correlate", "gather", "multiply", "moments":
-        real = getattr(DenseMatrix, method)
-        monkeypatch.setattr(DenseMatrix, method, lambda *a, real=real: reads.append(1) or real(*a))
-    monkeypatch.setattr("enet_path.plots.draw", lambda study, kind, **options: None)
-    sweep.save(file)
-    sweep.plot()
-    assert not reads
-    if family == "gaussian" and shape[0] > shape[1]:
-        assert load(file)[1].select("bic").converged
-    else:
-        with pytest.raises(ValueError, match=r"criteria=True.*with_data"):
-            load(file)[1].select("bic")
-    sweep.save(file, criteria=True)
-    assert_array_equal(load(file)[0].criterion("bic"), sweep[0].criterion("bic"))
+def test_saving_and_drawing_count_degrees_of_freedom(family, shape, tmp_path, monkeypatch):
+    def fit():
+        return fit_sweep(*regression(*shape, family), family=family, l1_ratios=[1, 0], n_alphas=4)
+
+    fit().save(file := tmp_path / "fit.npz")
+    for ratio in 1, 0:
+        assert_array_equal(load(file)[ratio].criterion("bic"), fit()[ratio].criterion("bic"))
+    monkeypatch.setattr("enet_path.plots.draw", lambda study, kind, **options: study)
+    assert_array_equal(fit().plot().paths[1].degrees_of_freedom, fit()[0].degrees_of_freedom)
+
+
+def test_a_path_whose_x_has_changed_still_saves(tmp_path):
+    X, y = regression(20, 40)
+    path = fit_path(X, y, n_alphas=4)
+    X *= 2
+    path.save(file := tmp_path / "fit.npz")
+    assert_array_equal(load(file).coefs, path.coefs)
+    with pytest.raises(ValueError, match=r"degrees of freedom.*with_data"):
+        load(file).select("bic")
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])

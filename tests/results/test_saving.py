@@ -26,7 +26,7 @@ def test_there_and_back(call, family, file):
     X, y = regression(60, 6, family)
     names = ["<script>", "$x_1$", "_hidden", "=1+1", "基因", "a\0"]
     result = call(X, y, family=family, n_alphas=8, feature_names=names, **model_options(60, 6))
-    result.save(file, criteria=True)
+    result.save(file)
     loaded = load(file)
     assert (type(loaded), repr(loaded)) == (type(result), repr(result))
     assert loaded.feature_names == tuple(names)
