@@ -1,35 +1,27 @@
-"""Penalty factors and bounds, in the user's units and on the penalised scale."""
+"""What the user asked of the penalty."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from enet_path.kernels.coordinate import Limits
 from enet_path.records import Floats, Indices, Mask
 
 
-class Penalty(NamedTuple):
-    """Each feature's penalty factor and bounds, as the user gave them."""
+class PenaltyOptions(NamedTuple):
+    """Each feature's penalty factor and bounds, in the user's units, and how features are grouped.
+
+    A group's features share one finite factor. Only a coefficient that is a group by itself may
+    have bounds.
+    """
 
     factors: Floats
     lower: Floats
     upper: Floats
     bounded: bool
+    groups: Indices | None = None  # Each feature's, numbered from zero.
+    joint: bool = True  # Whether a group spans all the outputs, or each output has its own.
 
     @property
     def allowed(self) -> Mask:
         """Which features may be non-zero."""
         return (self.factors < np.inf) & (self.lower < self.upper)
-
-    def limits(self, scale: Floats, norms: Floats) -> Limits:
-        """Express the penalty for columns divided by `scale`, which then have these `norms`."""
-        factors = np.where(self.factors < np.inf, self.factors, 1.0)  # Excluded, so never read.
-        lower, upper = self.lower, self.upper
-        if self.bounded:
-            lower, upper = lower * scale, upper * scale
-        return Limits(factors, factors, np.sign(factors), lower, upper, norms)
-
-
-def restrict(limits: Limits, columns: Indices) -> Limits:
-    """Return the limits of some of the columns."""
-    return Limits(*(values[columns] for values in limits))

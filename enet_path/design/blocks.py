@@ -1,24 +1,23 @@
 """Blocks: the working set's columns, centred, scaled, and weighted by the roots of the weights."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Protocol, Self
 
 import numpy as np
 from scipy import sparse
 
-from enet_path.design.compressed import ENTRY_COST, combine_sparse, correlate_sparse
+from enet_path import costs
+from enet_path.design.compressed import combine_sparse, correlate_sparse
 from enet_path.design.products import (
     DEPTH,
-    PRODUCT_COST,
-    cached_runs,
     product,
     self_product,
     square,
 )
-from enet_path.kernels.columns import DENSE, PACKET, SPARSE, Columns
 from enet_path.kernels.compiler.lanes import LANES, aligned
-from enet_path.kernels.passes import Compressed, sparse_gram
+from enet_path.kernels.descent.columns import DENSE, PACKET, SPARSE, Columns
+from enet_path.kernels.linalg.passes import Compressed, by_rows, count_rows, sparse_gram
+from enet_path.kernels.newton.products import Features
 from enet_path.records import Floats, Indices
 from enet_path.runtime import memory, parallel
 
@@ -37,17 +36,17 @@ class Block(Protocol):
     size: int  # m
     length: int  # n
     read_cost: float  # Rough seconds to read every column,
-    sweep_cost: float  # to sweep them in lanes,
+    lanes_cost: float  # to multiply them by eight vectors,
     gram_cost: float  # and to form all of ZᵀZ.
 
     @property
     def columns(self) -> Columns:
         """The columns as the kernels read them."""
 
-    @property
-    def bands(self) -> "Sequence[tuple[slice, Block]]":
-        """Runs of rows that can be worked on in cache, and the blocks that they make."""
-        return [(slice(None), self)]
+    def features(
+        self, places: Indices, outputs: Indices, roots: Floats, n_outputs: int
+    ) -> Features:
+        """Lay out columns for the lanes, each for one output. A place of −1 is an intercept."""
 
     def times(self, coefs: Floats) -> Floats:
         """Return `coefs @ Zᵀ`."""
@@ -81,19 +80,18 @@ class DenseBlock(Block):
         self.table = table
         self._room = table if room is None else room  # Begins with the table; the rest is free.
         self.size, self.length = table.shape
-        self.read_cost = table.size * 1e-10
-        self.sweep_cost = table.size * 5e-10
-        self.gram_cost = table.size * self.size / 2 * PRODUCT_COST
+        self.read_cost = table.size * costs.READ / 1.5
+        self.lanes_cost = table.size * costs.DENSE_LANES
+        self.gram_cost = table.size * self.size / 2 * costs.PRODUCT
 
     @cached_property
     def columns(self) -> Columns:
         return Columns(DENSE, np.vecdot(self.table, self.table), self.table)
 
-    @property
-    def bands(self) -> Sequence[tuple[slice, Block]]:
-        if self.length < max(2 * DEPTH, self.size):
-            return super().bands
-        return [(rows, DenseBlock(self.table[:, rows])) for rows in cached_runs(self.length)]
+    def features(
+        self, places: Indices, outputs: Indices, roots: Floats, n_outputs: int
+    ) -> Features:
+        return Features(outputs, (places < 0).astype(float), roots, places, self.table)
 
     def times(self, coefs: Floats) -> Floats:
         return product(coefs, self.table)
@@ -155,8 +153,8 @@ class SparseBlock(Block):
         self.packed, self.means, self.unit = packed, means, unit
         self.size, self.length = len(means), len(unit)
         entries = len(packed.values)
-        self.read_cost = (entries + 8 * self.size) * ENTRY_COST / 2
-        self.sweep_cost = 3 * self.read_cost
+        self.read_cost = (entries + 8 * self.size) * costs.SPARSE_ENTRY / 2
+        self.lanes_cost = entries * costs.SPARSE_LANES
         self.gram_cost = self.size * self.read_cost / 2
 
     @classmethod
@@ -186,6 +184,17 @@ class SparseBlock(Block):
         curvatures = np.maximum(squares - self.means**2, 1e-14 * squares)
         table = np.empty((0, 0))
         return Columns(SPARSE, curvatures, table, values, rows, starts, self.means, self.unit)
+
+    def features(
+        self, places: Indices, outputs: Indices, roots: Floats, n_outputs: int
+    ) -> Features:
+        starts = np.zeros(n_outputs * self.length + 2, np.uint64)
+        count_rows(self.packed, places, outputs, self.length, starts)
+        values, coordinates = np.empty(starts[-1]), np.empty(starts[-1], np.uint32)
+        by_rows(self.packed, places, outputs, self.length, Compressed(values, coordinates, starts))
+        shifts, none = np.append(-self.means, 1.0)[places], np.full(len(places), -1)
+        table = np.empty((0, 0))
+        return Features(outputs, shifts, roots, none, table, values, coordinates, starts[:-1])
 
     def times(self, coefs: Floats) -> Floats:
         return combine_sparse(self.packed, coefs, coefs @ self.means, self.unit)

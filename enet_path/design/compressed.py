@@ -4,12 +4,11 @@ from bisect import bisect
 
 import numpy as np
 
+from enet_path import costs
 from enet_path.kernels.compiler.lanes import LANES, aligned
-from enet_path.kernels.passes import Compressed, sparse_combine, sparse_correlate
+from enet_path.kernels.linalg.passes import Compressed, sparse_combine, sparse_correlate
 from enet_path.records import Floats
 from enet_path.runtime import parallel
-
-ENTRY_COST = 8e-10  # Rough seconds for a stored entry in a product with lanes.
 
 
 def _groups(count: int) -> list[slice]:
@@ -19,7 +18,7 @@ def _groups(count: int) -> list[slice]:
 def sparse_shares(columns: Compressed) -> list[slice]:
     """Cut the columns into two runs of equal work, if that is worth a thread."""
     starts, size = columns.starts, len(columns.starts) - 1
-    if (int(starts[-1]) + 8 * size) * ENTRY_COST < parallel.WORTHWHILE or parallel.is_worker():
+    if (int(starts[-1]) + 8 * size) * costs.SPARSE_ENTRY < costs.THREAD or parallel.is_worker():
         return [slice(0, size)]
     middle = bisect(range(size), (int(starts[-1]) + 8 * size) / 2, key=lambda j: starts[j] + 8 * j)
     return [slice(0, middle), slice(middle, size)]
@@ -36,7 +35,7 @@ def correlate_sparse(columns: Compressed, vectors: Floats) -> Floats:
         sparse_correlate(columns.take(part), own, aligned(n + 1, LANES), result[group, part])
 
     parts = sparse_shares(columns) if len(groups) % 2 else [slice(0, size)]
-    seconds = (len(columns.values) + 4 * (size + n)) * ENTRY_COST
+    seconds = (len(columns.values) + 4 * (size + n)) * costs.SPARSE_ENTRY
     parallel.run(fill, [(group, part) for group in groups for part in parts], _threads(seconds))
     return result
 
@@ -49,10 +48,12 @@ def combine_sparse(columns: Compressed, coefs: Floats, shifts: Floats, unit: Flo
         own = np.ascontiguousarray(coefs[group])
         sparse_combine(columns, own, shifts[group], unit, aligned(n + 1, LANES), result[group])
 
-    parallel.run(fill, _groups(len(coefs)), _threads((len(columns.values) + 4 * n) * ENTRY_COST))
+    parallel.run(
+        fill, _groups(len(coefs)), _threads((len(columns.values) + 4 * n) * costs.SPARSE_ENTRY)
+    )
     return result
 
 
 def _threads(seconds: float) -> int | None:
     """Return the threads for tasks that each take this long."""
-    return 1 if seconds < parallel.WORTHWHILE / 4 else None
+    return 1 if seconds < costs.THREAD / 4 else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from enet_path.design.products import square
-from enet_path.kernels.passes import dense_moments
+from enet_path.kernels.linalg.passes import dense_moments
 from enet_path.records import Floats
 
 

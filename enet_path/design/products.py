@@ -4,13 +4,13 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from enet_path import costs
 from enet_path.kernels.compiler.lanes import aligned
-from enet_path.kernels.skinny import HEIGHT, WIDTH, skinny_product
-from enet_path.kernels.squares import add_products, room_shape, symmetrise
+from enet_path.kernels.linalg.gram import add_products, room_shape, symmetrise
+from enet_path.kernels.linalg.skinny import HEIGHT, WIDTH, skinny_product
 from enet_path.records import Floats
 from enet_path.runtime import parallel
 
-PRODUCT_COST = 2e-11  # Rough seconds for a multiply-add in a matrix product.
 DEPTH = 2048  # So long a piece of a thin matrix stays in cache.
 
 
@@ -28,8 +28,8 @@ def cached_runs(length: int) -> list[slice]:
 def product(left: Floats, right: Floats) -> Floats:
     """Return `left @ right`, by the kernel if `left` has only a few rows."""
     count, (depth, width) = len(left), right.shape
-    seconds = right.size * (count + 8) * PRODUCT_COST
-    if seconds > parallel.WORTHWHILE and depth > max(2 * DEPTH, 4 * width):
+    seconds = right.size * (count + 8) * costs.PRODUCT
+    if seconds > costs.THREAD and depth > max(2 * DEPTH, 4 * width):
         pieces = cached_runs(depth)
         first, *others = parallel.run(lambda part: product(left[:, part], right[part]), pieces)
         return sum(others, first)
@@ -59,8 +59,8 @@ def product(left: Floats, right: Floats) -> Floats:
 def self_product(table: Floats, out: Floats) -> Floats:
     """Set `out` to `table @ table.T`, at half the cost of a general product."""
     size, depth = table.shape
-    seconds = size * size * depth / 2 * PRODUCT_COST
-    if seconds < parallel.WORTHWHILE or parallel.is_worker():
+    seconds = size * size * depth / 2 * costs.PRODUCT
+    if seconds < costs.THREAD or parallel.is_worker():
         return np.matmul(table, table.T, out=out)
 
     if size < 400 and depth > 4 * size:  # Small blocks are slow, and small sums cheap.
@@ -82,7 +82,7 @@ def self_product(table: Floats, out: Floats) -> Floats:
 def square(rows: np.ndarray, y: Floats, roots: Floats, origin: Floats) -> Floats:
     """Return SᵀS for S = diag(roots) ([rows, y, 1] − origin), which is never formed."""
     n, p = rows.shape
-    alone = parallel.is_worker() or n * p * p / 2 * PRODUCT_COST < 4 * parallel.WORTHWHILE
+    alone = parallel.is_worker() or n * p * p / 2 * costs.PRODUCT < 4 * costs.THREAD
     halves = parallel.split(n, 1 if alone else 2)
     triangles = np.zeros((len(halves), p + 2, p + 2))
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from enet_path.design.compressed import combine_sparse, correlate_sparse, sparse_shares
 from enet_path.design.matrix import Matrix, Moments, Product
-from enet_path.kernels.passes import Compressed, sparse_moments
+from enet_path.kernels.linalg.passes import Compressed, sparse_moments
 from enet_path.records import Floats, Indices
 from enet_path.runtime import parallel
 

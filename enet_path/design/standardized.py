@@ -5,12 +5,13 @@ from scipy import sparse
 
 from enet_path.design.blocks import REMEDY, Block, DenseBlock, SparseBlock
 from enet_path.design.matrix import Matrix, densify
-from enet_path.kernels.passes import rescale
+from enet_path.kernels.linalg.passes import rescale
 from enet_path.records import Floats, Indices, Mask
 from enet_path.runtime import memory, parallel
 
 # A column whose mean is this many standard deviations cannot be centred after a product with it.
 FRAGILE = 1e3
+SPARSE_BYTES = 72  # At the peak of gathering and packing a stored entry.
 LEVEL = 1e5  # Uncentred columns with means of this many are collinear to working precision.
 
 
@@ -90,7 +91,9 @@ class Design:
         """Return some columns of Z."""
         n, p = self.matrix.shape
         memory.require(
-            16 * min(n * len(columns), self.matrix.stored),
+            16 * n * len(columns)
+            if self.matrix.stored == n * p
+            else SPARSE_BYTES * self.matrix.stored * len(columns) / p,
             f"a working set of {len(columns):,} of the {p:,} features",
             REMEDY,
         )

@@ -6,22 +6,8 @@ from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
+from enet_path.families.loss import Derivatives, Loss
 from enet_path.records import Floats, Indices
-
-LARGEST_EXPONENT = 300.0
-
-
-class Derivatives(NamedTuple):
-    """A loss at B linear predictors of length n.
-
-    `loss`, of shape (B,), is half the weighted mean deviance. `gradient` and `curvature`, of shape
-    (B, n), are its first and diagonal second derivatives per unit of each row's weight. The
-    curvature only guides the steps, so it may be an approximation.
-    """
-
-    loss: Floats
-    gradient: Floats
-    curvature: Floats
 
 
 class Observed(Protocol):
@@ -73,6 +59,10 @@ class Family(ABC):
         The words for exp(coefficient), if that means anything.
     is_quadratic : bool
         Whether the loss is that of least squares.
+    has_intercept : bool
+        False if adding a constant to the linear predictor changes nothing.
+    is_symmetric : bool
+        Whether adding the same to every output changes nothing.
     """
 
     name: ClassVar[str]
@@ -80,6 +70,8 @@ class Family(ABC):
     fit_name: ClassVar[str] = "deviance explained"
     ratio_name: ClassVar[str | None] = None
     is_quadratic: ClassVar[bool] = False
+    has_intercept: ClassVar[bool] = True
+    is_symmetric: ClassVar[bool] = False
 
     @property
     def n_classes(self) -> int:
@@ -116,6 +108,14 @@ class Family(ABC):
         """Return the size of the linear predictor's units, which a mixing ratio has to suit."""
         return 1.0
 
+    def n_outputs(self, y: Floats) -> int:
+        """Return how many linear predictors each row has."""
+        return 1
+
+    def n_mixed_rows(self, y: Floats) -> int:
+        """Return how many more distinct observations there are than rows that count trials."""
+        return 0
+
     def misfit(self, n: float, deviance_ratios: Floats, losses: Floats) -> Floats:
         """Return an information criterion's first term, from mean negative log-likelihoods."""
         return 2 * n * losses
@@ -129,13 +129,17 @@ class Family(ABC):
         """Predict the response."""
 
     @abstractmethod
-    def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
-        """Evaluate the loss at each row of `linear`, which it may overwrite."""
+    def bind(self, y: Floats, weights: Floats) -> Loss:
+        """Return the loss on these rows."""
 
     @abstractmethod
+    def guess(self, y: Floats, weights: Floats, offset: Floats) -> float | Floats:
+        """Return a starting value for the intercept, or for that of each output."""
+
     def saturated(self, y: Floats, weights: Floats) -> float:
         """Return what the negative log-likelihood adds to the loss."""
+        return 0.0
 
-    @abstractmethod
-    def guess(self, y: Floats, weights: Floats, offset: Floats) -> float:
-        """Return a starting value for the intercept."""
+    def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
+        """Evaluate the loss at linear predictors of shape (K, n) or (K, outputs, n)."""
+        return self.bind(y, weights).at(linear)

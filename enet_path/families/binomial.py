@@ -4,7 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from enet_path.families.base import LARGEST_EXPONENT, Derivatives, Family, Observed, Response
+from enet_path.families.base import Family, Observed, Response
+from enet_path.families.loss import Loss, root_mean_square, rows_of
+from enet_path.kernels.compiler.lanes import Lanes
+from enet_path.kernels.elementary import logistic
+from enet_path.kernels.newton.loss import Band, Rows
 from enet_path.records import Floats, Indices, label
 
 
@@ -59,7 +63,7 @@ class Binomial(Family):
         classes = self._ordered(np.arange(2)) if classes is None else classes
         y = 1 - shares if classes[1] == 0 else shares
         n_trials = None if (trials % 1).any() else int(trials.sum())
-        return Response(Proportions(self.positive), y, classes, n_trials=n_trials)
+        return Response(self, y, classes, n_trials=n_trials)
 
     def _read_counts(self, observed: Observed, classes: np.ndarray | None) -> Response:
         counts = observed.table()
@@ -78,7 +82,7 @@ class Binomial(Family):
         trials = counts.sum(axis=1)
         counted = trials if observed.weights is None else trials[observed.weights > 0]
         shares = counts[:, 1] / np.maximum(trials, 1)
-        return Response(Proportions(self.positive), shares, classes, trials, int(counted.sum()))
+        return Response(self, shares, classes, trials, int(counted.sum()))
 
     def _ordered(self, classes: np.ndarray) -> np.ndarray:
         """Put the modelled class last."""
@@ -112,37 +116,22 @@ class Binomial(Family):
     def mean(self, linear: Floats) -> Floats:
         return 1 / (1 + np.exp(np.minimum(-linear, 700.0)))
 
-    def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
-        # Through the odds of the wrong label, which keep their precision when they are tiny.
-        flip = 1 - 2 * y
-        log_odds = np.multiply(linear, flip, out=linear)
-        beyond = np.zeros(len(linear))
-        if (log_odds > LARGEST_EXPONENT).any():
-            beyond = np.maximum(log_odds - LARGEST_EXPONENT, 0) @ weights
-            log_odds = np.minimum(log_odds, LARGEST_EXPONENT)
-        odds = np.exp(log_odds, out=log_odds)
-        spare = np.log1p(odds)
-        loss, total = spare @ weights + beyond, np.add(odds, 1, out=spare)
-        wrong = np.divide(odds, total, out=odds)
-        curvature = np.divide(wrong, total, out=total)
-        return Derivatives(loss, np.multiply(wrong, flip, out=wrong), curvature)
+    def n_mixed_rows(self, y: Floats) -> int:
+        return int(np.count_nonzero((y > 0) & (y < 1)))
 
-    def saturated(self, y: Floats, weights: Floats) -> float:
-        return 0.0
+    def bind(self, y: Floats, weights: Floats) -> Loss:
+        return Loss(rows_of(y, weights), _derivatives, root_mean_square(y, weights))
 
     def guess(self, y: Floats, weights: Floats, offset: Floats) -> float:
         return float(np.log(weights @ y / (weights @ (1 - y))) - weights @ offset)
 
 
-@dataclass(frozen=True)
-class Proportions(Binomial):
-    """Logistic loss for rows that are part failure and part success."""
-
-    def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
-        failed = super().derivatives(np.zeros_like(y), weights * (1 - y), linear.copy())
-        passed = super().derivatives(np.ones_like(y), weights * y, linear)
-        gradient = (1 - y) * failed.gradient + y * passed.gradient
-        return Derivatives(failed.loss + passed.loss, gradient, passed.curvature)
+def _derivatives(rows: Rows, band: Band) -> Lanes:
+    total = 0.0
+    for i in range(len(rows.weights)):
+        loss, band.gradient[i], band.curvature[i] = logistic(band.linear[i], rows.response[i, 0])
+        total += rows.weights[i] * loss
+    return total
 
 
 def _are_proportions(labels: np.ndarray, classes: np.ndarray | None) -> bool:

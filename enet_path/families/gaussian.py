@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from enet_path.families.base import Derivatives, Family
+from enet_path.families.base import Family
+from enet_path.families.loss import Loss, root_mean_square, rows_of
+from enet_path.kernels.compiler.lanes import Lanes
+from enet_path.kernels.newton.loss import Band, Rows
 from enet_path.records import Floats
 
 LEAST_UNEXPLAINED = 1e-15  # What is left of a perfect fit is rounding.
@@ -20,8 +23,11 @@ class Gaussian(Family):
     is_quadratic = True
 
     def response_scale(self, y: Floats, weights: Floats, offset: Floats) -> float:
-        deviations = y - offset - self.guess(y, weights, offset)
-        return float(np.sqrt(weights @ deviations**2))
+        deviations = (y.T - offset.T).T - self.guess(y, weights, offset)
+        return root_mean_square(deviations, weights) / self.n_outputs(y) ** 0.5
+
+    def n_outputs(self, y: Floats) -> int:
+        return 1 if y.ndim == 1 else y.shape[1]
 
     def misfit(self, n: float, deviance_ratios: Floats, losses: Floats) -> Floats:
         # The variance is estimated at each point.
@@ -30,15 +36,23 @@ class Gaussian(Family):
     def mean(self, linear: Floats) -> Floats:
         return linear
 
-    def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
-        error = linear - y
-        return Derivatives(error**2 @ weights / 2, error, np.broadcast_to(1.0, error.shape))
+    def bind(self, y: Floats, weights: Floats) -> Loss:
+        return Loss(rows_of(y, weights), _derivatives, root_mean_square(y, weights))
 
-    def saturated(self, y: Floats, weights: Floats) -> float:
-        return 0.0
-
-    def guess(self, y: Floats, weights: Floats, offset: Floats) -> float:
+    def guess(self, y: Floats, weights: Floats, offset: Floats) -> float | Floats:
         # Measured from one of the values, so that a constant response is centred exactly.
-        values = y - offset
+        values = (y.T - offset.T).T
         anchor = values[weights.argmax()]
-        return float(anchor + weights @ (values - anchor))
+        return anchor + weights @ (values - anchor)
+
+
+def _derivatives(rows: Rows, band: Band) -> Lanes:
+    total, (n, n_outputs) = 0.0, rows.response.shape
+    for output in range(n_outputs):
+        linear, gradient = band.linear[output * n :], band.gradient[output * n :]
+        curvature = band.curvature[output * n :]
+        for i in range(n):
+            error = linear[i] - rows.response[i, output]
+            gradient[i], curvature[i] = error, 1.0
+            total += rows.weights[i] * error * error
+    return total / 2

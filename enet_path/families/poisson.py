@@ -4,7 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from enet_path.families.base import LARGEST_EXPONENT, Derivatives, Family, Observed, Response
+from enet_path.families.base import Family, Observed, Response
+from enet_path.families.loss import Loss, root_mean_square, rows_of
+from enet_path.kernels.compiler.lanes import Lanes
+from enet_path.kernels.elementary import exp
+from enet_path.kernels.newton.loss import Band, Rows
 from enet_path.records import Floats
 
 
@@ -38,14 +42,9 @@ class Poisson(Family):
     def mean(self, linear: Floats) -> Floats:
         return np.exp(linear)
 
-    def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
-        if (linear > LARGEST_EXPONENT).any():
-            linear = np.minimum(linear, LARGEST_EXPONENT)
-        mean = np.exp(linear)
-        linear -= np.log(y + (y == 0))
-        log_ratio = linear @ (weights * y)
-        error = np.subtract(mean, y, out=linear)
-        return Derivatives(error @ weights - log_ratio, error, mean)
+    def bind(self, y: Floats, weights: Floats) -> Loss:
+        response = np.column_stack([y, np.log(y + (y == 0))])
+        return Loss(rows_of(response, weights), _derivatives, root_mean_square(y, weights))
 
     def saturated(self, y: Floats, weights: Floats) -> float:
         from scipy.special import gammaln, xlogy
@@ -53,5 +52,19 @@ class Poisson(Family):
         return float(weights @ (y - xlogy(y, y) + gammaln(y + 1)))
 
     def guess(self, y: Floats, weights: Floats, offset: Floats) -> float:
-        largest = offset.max()
-        return float(np.log(weights @ y / (weights @ np.exp(offset - largest))) - largest)
+        return log_mean_ratio(y, weights, offset)
+
+
+def log_mean_ratio(y: Floats, weights: Floats, offset: Floats) -> float:
+    """Return the intercept at which the means of a log link add up to the response."""
+    largest = offset.max()
+    return float(np.log(weights @ y / (weights @ np.exp(offset - largest))) - largest)
+
+
+def _derivatives(rows: Rows, band: Band) -> Lanes:
+    total = 0.0
+    for i in range(len(rows.weights)):
+        y, log_y, mean = rows.response[i, 0], rows.response[i, 1], exp(band.linear[i])
+        band.gradient[i], band.curvature[i] = mean - y, mean
+        total += rows.weights[i] * (mean - y - y * (band.linear[i] - log_y))
+    return total

@@ -13,7 +13,7 @@ from enet_path.inputs.arrays import as_matrix, as_numbers, as_offset
 from enet_path.inputs.response import read_response
 from enet_path.inputs.tables import Cells, is_table, read_cells
 from enet_path.names import Names
-from enet_path.penalty import Penalty
+from enet_path.penalty import PenaltyOptions
 from enet_path.records import Columns, Description, Floats
 from enet_path.solver.problem import Data, Problem
 
@@ -34,7 +34,7 @@ class _Features(NamedTuple):
 
     names: tuple[str, ...] | None
     columns: Columns | None
-    penalty: Penalty
+    penalty: PenaltyOptions
 
 
 def read_data(

@@ -9,7 +9,7 @@ import numpy as np
 
 from enet_path.inputs.arrays import as_numbers
 from enet_path.names import Names
-from enet_path.penalty import Penalty
+from enet_path.penalty import PenaltyOptions
 from enet_path.records import Floats
 
 MAX_ALPHAS = 100_000
@@ -65,12 +65,12 @@ def feature_names(values: Any, p: int) -> tuple[str, ...]:
     return names
 
 
-def penalty(names: Names, factors: Any, lower: Any, upper: Any) -> Penalty:
+def penalty(names: Names, factors: Any, lower: Any, upper: Any) -> PenaltyOptions:
     """Return the penalty factors and the bounds."""
     lows = _per_feature(names, lower, "lower", -np.inf)
     highs = _per_feature(names, upper, "upper", np.inf)
     bounded = (lower is not None or upper is not None) and bool(np.isfinite([lows, highs]).any())
-    return Penalty(_per_feature(names, factors, "penalty_factor", 1.0), lows, highs, bounded)
+    return PenaltyOptions(_per_feature(names, factors, "penalty_factor", 1.0), lows, highs, bounded)
 
 
 def _per_feature(names: Names, given: Any, argument: str, default: float) -> Floats:

@@ -19,7 +19,7 @@ from enet_path.runtime import memory, parallel
 from enet_path.runtime.progress import Progress
 from enet_path.solver.paths import Plan, fit_nulls, linear_predictors
 from enet_path.solver.preparation import EVERY_ROW, Sample, prepare, response_scale
-from enet_path.solver.problem import Data, Problem, through
+from enet_path.solver.problem import Data, Known, Problem, through
 from enet_path.solver.walk import Start, Walk
 
 Outcome = TypeVar("Outcome")
@@ -162,7 +162,7 @@ def on_sample(data: Data, sample: Sample) -> Data:
 def _with_factors(problem: Problem, factors: Floats) -> Problem:
     """Return the problem with new factors, which are zero or infinite where the old ones were."""
     data = replace(problem.data, penalty=problem.data.penalty._replace(factors=factors))
-    return replace(problem, data=data, known={"held_out": problem.known.get("held_out")})
+    return replace(problem, data=data, known=Known())
 
 
 def _affordable(data: Data) -> tuple[int, int]:

@@ -19,7 +19,7 @@ def fold_losses(
 ) -> Floats:
     """Return the (metrics, models) losses on a fold's test rows."""
     data, rows = refit.problem.data, fold.test
-    scatter = refit.problem.known.get("held_out")
+    scatter = refit.problem.held_out
     if scatter and fold.trains_on_the_rest and metrics == [METRICS["mse"]]:
         return scatter.mean_squared_errors(coefs.toarray(), intercepts)[None]
 

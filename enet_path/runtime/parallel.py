@@ -16,6 +16,7 @@ from itertools import pairwise
 from numbers import Integral
 from typing import Any, TypeVar
 
+from enet_path import costs
 from enet_path.runtime import blas_threads, cgroups, memory
 
 Item = TypeVar("Item")
@@ -23,7 +24,6 @@ Result = TypeVar("Result")
 
 _VISIBLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 CORES = math.ceil(min(_VISIBLE or 1, cgroups.cores()))
-WORTHWHILE = 3e-4  # Seconds of work that repay waking a thread.
 
 # OpenBLAS and MKL read their own variables, and are asked directly.
 _VARIABLES = ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -151,5 +151,5 @@ def split(length: int, parts: float) -> list[slice]:
 
 def shares(length: int, seconds: float) -> list[slice]:
     """Cut work of the given estimated duration into parts that are each worth a thread."""
-    worth = seconds / WORTHWHILE
+    worth = seconds / costs.THREAD
     return split(length, 1 if worth < 1 else 2 * round(worth**0.5 / 1.5))

@@ -3,15 +3,15 @@
 import numpy as np
 from scipy.linalg import lapack
 
+from enet_path import costs
 from enet_path.design.blocks import Block, GramBlock
-from enet_path.design.products import PRODUCT_COST
 from enet_path.effects import penalty_sums
 from enet_path.records import Description, Floats, PathRecord
 from enet_path.runtime.progress import Progress
 from enet_path.solver.paths import used_columns
 from enet_path.solver.problem import Problem, Settings, restricted
 from enet_path.solver.spectrum import smaller_square
-from enet_path.solver.walk import Walk
+from enet_path.solver.working_set import WorkingSet
 
 CRITERIA = "aic", "bic", "ebic"
 
@@ -20,7 +20,7 @@ def freedom_cost(record: PathRecord, n: int) -> float:
     """Estimate the seconds that `degrees_of_freedom` would take."""
     sizes = record.n_active.astype(float)
     sides = np.minimum(sizes, n)
-    return float(sides**2 @ (sides + np.maximum(sizes, min(n, 20 * sizes.max())))) * PRODUCT_COST
+    return float(sides**2 @ (sides + np.maximum(sizes, min(n, 20 * sizes.max())))) * costs.PRODUCT
 
 
 def degrees_of_freedom(
@@ -35,9 +35,14 @@ def degrees_of_freedom(
     if not len(columns):
         return freedom
     design, penalty = problem.design, problem.data.penalty
-    working = Walk(restricted(problem, columns), 0.0, settings, progress).working
+    working = WorkingSet(restricted(problem, columns))
+    working.complete()
     coefs = coefs[:, np.searchsorted(columns, working.columns)]
-    columns, factors, norms = working.columns, working.limits.factors, working.limits.norms
+    columns, factors, norms = (
+        working.columns,
+        penalty.factors[working.columns],
+        design.norms[working.columns],
+    )
     movable = (coefs != 0) & (coefs > penalty.lower[columns]) & (coefs < penalty.upper[columns])
     strengths = record.alphas * (1 - record.l1_ratio)
 

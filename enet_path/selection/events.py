@@ -45,15 +45,14 @@ def find_events(
     walk = Walk(problem, l1_ratio, settings._replace(max_features=None), progress)
     walk.run(alphas)  # This gathers the columns that matter.
     working = walk.working
-    working.settings = settings._replace(tol=0.0)
     top = walk.alpha_max * (1 + PROBE) if l1_ratio else alphas[0]
     while True:
         events: list[tuple[float, int, bool]] = []
         knots: list[Points] = []
-        missing = np.zeros(len(problem.limits.factors), bool)
+        missing = np.zeros(len(working.is_outside), bool)
         for alpha, old, new in _trace(walk, top, max(alphas[-1], 1e-9 * walk.null.strength)):
             for place in np.flatnonzero(old.signs != new.signs):
-                columns = [int(working.columns[place])]
+                columns = [int(working.coordinates[place - working.n_intercepts])]
                 if (twins := walk.problem.twins) and l1_ratio < 1:
                     columns += sorted(twins.copies[twins.originals == columns[0]].tolist())
                 events += [(alpha, column, False) for column in columns if old.signs[place]]
@@ -71,10 +70,11 @@ def find_events(
 def _violators(walk: Walk, knots: list[Points]) -> np.ndarray:
     """Check knots against the columns outside the working set, and empty their list."""
     working = walk.working
-    found = np.zeros(len(walk.problem.limits.factors), bool)
+    found = np.zeros(len(working.is_outside), bool)
     if knots and not working.is_complete:
         points = Points(*map(np.concatenate, zip(*knots, strict=True)))
-        strengths = working.entry_strengths(working.products(working.assess(points).residuals))
+        products = working.products(walk.solver.assess(points.coefs).residuals, len(knots))
+        strengths = np.array([working.entry_strengths(each) for each in products])
         found |= (strengths > points.alphas[:, None] * walk.l1_ratio * (1 + PROBE**2)).any(axis=0)
     knots.clear()
     return found
@@ -82,9 +82,7 @@ def _violators(walk: Walk, knots: list[Points]) -> np.ndarray:
 
 def _trace(walk: Walk, top: float, end: float) -> Iterator[tuple[float, _Sample, _Sample]]:
     """Yield each event's alpha, with the samples just before and just after it."""
-    working = walk.working
-    zeros = np.zeros((1, working.block.size))
-    empty = Points(np.array([top]), zeros, np.array([working.intercept]))
+    empty = Points(np.array([top]), walk.null.coef[None])
     before, here = None, _sample(walk, top, empty)
     while here.alpha > end:
         root = _next_zero(before, here) if before else here.alpha * (1 - PROBE)
@@ -116,15 +114,17 @@ def _next_zero(before: _Sample, here: _Sample) -> float:
 
 def _sample(walk: Walk, alpha: float, near: Points) -> _Sample:
     working, r = walk.working, walk.l1_ratio
-    limits = working.limits
+    penalty = working.penalty
     for _ in range(2):
-        near, rounds = working.solve(np.array([alpha]), r, near.take([0, 0]))
+        near, rounds = walk.solve(np.array([alpha]), np.zeros(1), near.take([0, 0]))
         if rounds[0] < 30:  # A long solve may have been cut short to change its form.
             break
-    coef, pull = near.coefs[0], working.assess(near).correlations[0]
-    up = np.where(limits.upper > 0, pull, -np.inf)
-    down = np.where(limits.lower < 0, -pull, -np.inf)
-    slacks = np.where(coef == 0, alpha * r * limits.factors - np.maximum(up, down), np.abs(coef))
+    coef, pull = near.coefs[0], walk.solver.assess(near.coefs).descents[0]
+    up = np.where(penalty.upper > 0, pull, -np.inf)
+    down = np.where(penalty.lower < 0, -pull, -np.inf)
+    slacks = np.where(
+        coef == 0, alpha * r * penalty.l1_factors - np.maximum(up, down), np.abs(coef)
+    )
     # Without a threshold or a bound at zero, passing through zero is no event.
-    sticky = (r * limits.factors > 0) | (limits.lower == 0) | (limits.upper == 0)
+    sticky = (r * penalty.l1_factors > 0) | (penalty.lower == 0) | (penalty.upper == 0)
     return _Sample(alpha, near, np.sign(coef) * sticky, slacks * sticky)

@@ -54,9 +54,11 @@ def _extended(walk: Walk, record: PathRecord, size: int) -> tuple[PathRecord, in
     Return the last stretch that was solved, and the most features that were seen.
     """
     most, strength = int(record.n_active.max()), walk.null.strength
-    limit = len(walk.problem.usable)
+    limit, twins = len(walk.problem.usable), walk.problem.twins
     if record.l1_ratio == 1:
         limit = min(limit, len(walk.problem.y))
+    elif twins:  # Each copy of a column then takes its share.
+        limit += len(twins.copies)
     if size > limit:
         return record, max(limit, most)
     while most < size and record.alphas[-1] > NEGLIGIBLE * strength > 0:

@@ -1,91 +1,106 @@
-"""The default grid of alphas: from a null fit to one that the penalty hardly binds."""
+"""The default grid of alphas: from a null fit to one that the penalty hardly binds.
+
+The lasso's grid ends where no feature's gradient exceeds some share of the largest at the top.
+With a ridge term that gradient is α (r + (1 − r) max|β|), and the grid ends at the same value.
+"""
 
 import numpy as np
 
 from enet_path.design.matrix import Product
+from enet_path.kernels.compiler.lanes import LANES
 from enet_path.records import Floats
 from enet_path.solver.problem import Problem
-from enet_path.solver.spectrum import Spectrum
 from enet_path.solver.walk import Walk
+from enet_path.solver.working_set import Points
 
-SMALL = 200  # With more features, a decomposition would slow an elastic-net path noticeably.
+TALL_DEPTH, WIDE_DEPTH = 1e-4, 1e-2  # The lasso's last alpha over its first.
+TYPICAL = 0.25  # The largest coefficient at the end, in units of the linear predictor.
+GUESSABLE = 5  # It is guessed if the ridge term can move the end by no more than this factor.
+FEW = 500  # Tall data with so few features may be collinear, and are cheap to scout.
+SCOUT_STEP, SCOUT_TOL = 0.4, 0.05
+MAX_SCOUT_STEPS = 64  # They span over twenty decades.
 
 
 def default_grid(walk: Walk, n_alphas: int, min_ratio: float | None) -> Floats:
     """Return decreasing, log-spaced alphas. A `min_ratio` fixes the last over the first."""
-    problem, l1_ratio = walk.problem, walk.l1_ratio
-    tall = _is_tall(problem)
-    ratio = min_ratio or (1e-4 if tall else 1e-2)
+    is_tall = _is_tall(walk.problem)
+    ratio = min_ratio or (TALL_DEPTH if is_tall else WIDE_DEPTH)
     if walk.null.strength == 0:  # No feature ever enters, so any grid will do.
         return ratio ** np.linspace(0, 1, n_alphas)
-    top = walk.alpha_max if l1_ratio else 100 * _top_curvature(walk)
-    if l1_ratio < 1 and min_ratio is None:
-        if tall and len(problem.usable) <= SMALL:
-            walk.add_missing(problem.usable)
-        exact = problem.is_quadratic and (tall or not l1_ratio)
-        spectrum = (walk.spectrum(SMALL) if l1_ratio else walk.spectrum()) if exact else None
-        floor = _spectral_floor(walk, spectrum) if spectrum else _bounding_floor(walk, ratio)
-        ratio = min(ratio, floor / (1 - l1_ratio) / top)
+    top = walk.alpha_max if walk.l1_ratio else 100 * _top_curvature(walk)
+    if walk.l1_ratio < 1 and min_ratio is None:
+        ratio = min(ratio, _last_alpha(walk, top, ratio * walk.null.strength, is_tall) / top)
     return top * ratio ** np.linspace(0, 1, n_alphas)
+
+
+def _last_alpha(walk: Walk, top: float, gradient: float, is_tall: bool) -> float:
+    """Return about where the largest gradient, per unit of penalty factor, falls to `gradient`."""
+    problem, r = walk.problem, walk.l1_ratio
+    unit = (2 * walk.null.loss / problem.data.n_outputs) ** 0.5 if problem.is_quadratic else 1.0
+    norms = problem.design.norms[problem.usable]
+    least, largest = unit / norms.max(), unit / norms.min()  # Either would explain everything.
+    may_be_collinear = is_tall and len(norms) <= FEW
+    if (1 - r) * largest < (GUESSABLE - 1) * r and not may_be_collinear:
+        return gradient / (r + (1 - r) * TYPICAL * least)
+    return _scout(walk, top, gradient)
+
+
+def _scout(walk: Walk, top: float, gradient: float) -> float:
+    """Find that alpha by a rough walk in long steps."""
+    settings, r = walk.settings._replace(tol=SCOUT_TOL, max_features=None), walk.l1_ratio
+    scout = Walk(walk.problem, r, settings, walk.progress.uncounted())
+    alphas, gradients = [top], [max(walk.null.strength, 2 * gradient)]
+    steps = top * SCOUT_STEP ** np.arange(1, MAX_SCOUT_STEPS)
+    for points, _, _ in scout.batches(steps, longest=LANES):
+        largest = _largest_coefficients(scout, points)
+        alphas += points.alphas.tolist()
+        gradients += (points.alphas * (r + (1 - r) * largest)).tolist()
+        if min(gradients) <= gradient:
+            break
+    falling = np.minimum.accumulate(np.log(np.maximum(gradients, 1e-300)))
+    return float(np.exp(np.interp(-np.log(gradient), -falling, np.log(alphas))))
+
+
+def _largest_coefficients(walk: Walk, points: Points) -> Floats:
+    working = walk.working
+    shares = working.penalty.shares[working.penalty.starts[:-1]]
+    return (working.group_norms(points.coefs) * shares).max(axis=1, initial=0)
 
 
 def _is_tall(problem: Problem) -> bool:
     """Tell whether n > p. Only distinct rows count, so that weights and repeats agree."""
-    matrix = problem.design.matrix
-    n, p = matrix.shape
-    if len(problem.y) <= p or len(set(problem.y[: 2 * p].tolist())) > p:
-        return len(problem.y) > p
-    rows = np.arange(n)[problem.design.rows]
-    sds = problem.design.sds
-    mixture = np.cos(np.arange(1.0, p + 1))[None] / np.where(sds, sds, np.inf)
-    for count in (4 * p, n):
-        keys = matrix.multiply([Product(rows[:count], np.arange(p), mixture)])[0][0]
-        keys = (keys - mixture[0] @ problem.design.means).astype(np.float32)
-        if len(np.unique(keys + 1j * problem.y[:count])) > p:
+    data, design = problem.data, problem.design
+    allowed = data.penalty.allowed.nonzero()[0]
+    needed = len(allowed) - data.family.n_mixed_rows(problem.y)
+    if len(problem.y) <= needed or needed < 1:
+        return len(problem.y) > needed
+    y = problem.y if problem.y.ndim == 1 else data.flat_response()[design.rows]
+    if len(set(y[: 2 * needed].tolist())) > needed:
+        return True
+    rows, sds = np.arange(len(data.y))[design.rows], design.sds[allowed]
+    mixture = np.cos(np.arange(1.0, len(allowed) + 1))[None] / np.where(sds, sds, np.inf)
+    for count in (4 * needed, len(rows)):
+        keys = design.matrix.multiply([Product(rows[:count], allowed, mixture)])[0][0]
+        keys = (keys - mixture[0] @ design.means[allowed]).astype(np.float32)
+        if len(np.unique(keys + 1j * y[:count])) > needed:
             return True
     return False
 
 
 def _top_curvature(walk: Walk) -> float:
     """Return about the largest eigenvalue of the null model's Hessian, per unit of penalty."""
-    problem, working = walk.problem, walk.working
-    if problem.is_quadratic and (spectrum := walk.spectrum()):
+    if spectrum := walk.spectrum():
         return float(spectrum.values[-1])
-    factors = working.limits.ridges
-    roots = np.divide(1, np.sqrt(factors), out=np.zeros(len(factors)), where=factors > 0)
-    vector = walk.null.correlations[working.columns] * roots
+    working = walk.working
+    fit = walk.solver.assess(Points(np.zeros(1), walk.null.coef[None]).widened(working.size).coefs)
+    # Every output has the same columns and factors, so the steepest one will do.
+    steepest = working.outputs[np.abs(fit.descents[0] * working.penalty.shares).argmax()]
+    entries = ((working.outputs == steepest) & (working.penalty.l2_factors > 0)).nonzero()[0]
+    vector, roots = np.zeros((2, working.block.size))
+    roots[working.places[entries]] = working.penalty.l2_factors[entries] ** -0.5
+    vector[working.places[entries]] = fit.descents[0, entries]
+    vector *= roots
     for _ in range(8):  # Power iteration.
         vector /= np.linalg.norm(vector)
         vector = working.block.correlate(working.block.times(vector[None] * roots))[0] * roots
-    weights, linear = problem.design.weights, problem.offset[None] + working.intercept
-    curvature = problem.data.family.derivatives(problem.y, weights, linear).curvature[0] @ weights
-    return float(np.linalg.norm(vector) * curvature)
-
-
-def _spectral_floor(walk: Walk, spectrum: Spectrum) -> float:
-    """Return the ridge strength that costs 1% of the degrees of freedom, or 0.002 of R²."""
-    values, working = spectrum.values, walk.working
-    pulls = walk.null.correlations[working.columns] * np.sqrt(spectrum.weights)
-    if spectrum.by_rows:
-        pulls = working.block.times(pulls[None] * np.sqrt(spectrum.weights))[0]
-    explained = (pulls @ spectrum.vectors) ** 2 / values ** (1 + spectrum.by_rows)
-    strengths = values[-1] * (0.002 * values[0] / values[-1]) ** np.linspace(0, 1, 200)
-    lost = strengths[:, None] / (values + strengths[:, None])
-    harmless = (lost.mean(axis=1) <= 0.01) & (lost**2 @ explained <= 0.004 * working.null_loss)
-    return float(strengths[harmless.argmax()])
-
-
-def _bounding_floor(walk: Walk, ratio: float) -> float:
-    """Return a ridge strength that pulls on no coefficient harder than the lasso path's end does.
-
-    This takes a coefficient to be at most the size that would explain the whole response.
-    """
-    problem, null = walk.problem, walk.null
-    last = ratio * null.strength
-    norms, factors = problem.limits.norms[problem.usable], problem.limits.factors[problem.usable]
-    reachable = norms[(factors > 0) & (norms * null.spread >= last * factors)]
-    return (
-        last
-        * float(reachable.min(initial=norms.max()))
-        / (null.spread if problem.is_quadratic else 1.0)
-    )
+    return float(np.linalg.norm(vector) * fit.mean_curvatures[0])

@@ -1,55 +1,91 @@
-"""The top of every path: the model in which only the unpenalised features are fitted."""
+"""The top of every path: the model with only the intercepts and the unpenalised features.
+
+All of it comes from the loss itself, so it holds for any link.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from enet_path.records import Floats
-from enet_path.solver.working_set import Points, WorkingSet
+from enet_path.records import Floats, Mask
+from enet_path.solver.certificate import goal_for
+from enet_path.solver.objective import Centred, Solver
+from enet_path.solver.working_set import WorkingSet
+
+RESTARTS = 3  # Each solve starts from fresh residuals.
+DUST = 1e-13  # What is left of a perfect fit is rounding, and must not set the grid.
 
 
 class Null(NamedTuple):
     """The null model, on the working set that every walk starts with."""
 
-    point: Points
-    correlations: Floats  # Of every penalised column.
-    strength: float  # The L1 strength at which the first penalised feature enters.
-    spread: float  # The size of a residual.
+    coef: Floats
+    loss: float
+    featureless_loss: float  # With the intercepts alone, from which deviance is measured.
+    descents: Floats  # On the working set,
+    products: Floats  # and with all of X, if that set leaves anything out.
+    strength: float  # The L1 strength at which the first penalised group enters.
 
 
-def fit_null(working: WorkingSet) -> Null:
-    """Fit the unpenalised columns, which must all be in the working set."""
-    problem, limits = working.problem, working.limits
-    design, unpenalised = problem.design, limits.factors == 0
-    point = Points(np.zeros(1), np.zeros((1, len(unpenalised))), np.array([working.intercept]))
-    plain = design.fit_intercept and (problem.is_quadratic or not problem.offset.any())
-    if plain and not unpenalised.any() and not len(design.fragile):
-        # The residual is the centred response, whose products came with the moments.
-        correlations, loss = problem.probed * design.reciprocals, working.null_loss
+def fit_null(working: WorkingSet, solver: Solver, centred: Centred, max_rounds: int) -> Null:
+    """Fit the intercepts, and then the unpenalised groups, which are all in the working set."""
+    problem, penalty, count = working.problem, working.penalty, working.n_intercepts
+    coef = np.zeros(working.size)
+    coef[:count] = centred.guess[:count]
+    is_unpenalised, size = penalty.l1_factors == 0, centred.loss.response_size
+
+    def fit_only(is_free: Mask) -> None:
+        lower, upper = np.where(is_free, penalty.lower, 0.0), np.where(is_free, penalty.upper, 0.0)
+        goal = goal_for(centred, np.zeros(3), np.zeros(3), 1.0, margin=0.5)
+        # A group cannot have bounds, so the others are held as lone coordinates.
+        held = penalty._replace(lower=lower, upper=upper, starts=np.arange(working.size + 1))
+        for _ in range(RESTARTS):
+            coefs = np.tile(coef, (3, 1))
+            rounds = solver.solve(held, goal, coefs, max_rounds)
+            coef[:] = coefs[2]
+            if not rounds[0]:
+                break
+        solver.forget()  # So that a walk is the same whether or not it came first.
+
+    fit = solver.assess(coef[None])
+    if not fit.losses[0] < 1e40 * (1 + size**2):
+        raise ValueError(
+            f"offset reaches {problem.offset.max():g}, which makes the expected response overflow; "
+            "it is on the log scale, so take its logarithm or fit an intercept"
+        )
+    solver.ceiling = float(fit.losses[0])
+    if (np.abs(fit.descents[0, :count]) > DUST / 20 * size).any():
+        fit_only(working.places < 0)
+        fit = solver.assess(coef[None])
+    featureless_loss = float(fit.losses[0])
+    if has_features := is_unpenalised[count:].any():
+        fit_only(is_unpenalised)
+        fit = solver.assess(coef[None])
+
+    design = problem.design
+    if working.is_complete or has_features or len(design.fragile) or not _is_plain(working):
+        products = working.products(fit.residuals, 1)[0]
     else:
-        if unpenalised.any():
-            point = _fit_only(working, unpenalised, point)
-        fit = working.assess(point)
-        correlations, loss = np.zeros(len(design.scale)), fit.losses[0]
-        if not working.is_complete:
-            correlations = working.products(fit.residuals)[0] * design.reciprocals
-        correlations[working.columns] = fit.correlations[0] * ~unpenalised
-
-    everywhere, pulls = problem.limits, np.abs(correlations)
-    # What is left of a perfect fit is rounding, and must not set the grid.
-    pulls *= pulls > 1e-13 * (working.size + abs(point.coefs[0]) @ limits.norms) * everywhere.norms
-    if problem.data.penalty.bounded:
-        pulls *= np.where(correlations > 0, everywhere.upper, everywhere.lower) != 0
-    strength = float((pulls / np.maximum(everywhere.factors, 1e-100)).max())
-    return Null(point, correlations, strength, max(2 * float(loss), 0) ** 0.5)
+        products = problem.response_products  # The residual is the centred response.
+    noise = DUST * (size + float(np.abs(coef[count:]) @ penalty.norms[count:]))
+    strength = _first_entry(working, fit.descents[0], products, noise)
+    return Null(coef, float(fit.losses[0]), featureless_loss, fit.descents[0], products, strength)
 
 
-def _fit_only(working: WorkingSet, free: np.ndarray, point: Points) -> Points:
-    limits = working.limits
-    lower, upper = np.where(free, limits.lower, 0.0), np.where(free, limits.upper, 0.0)
-    working.limits = limits._replace(lower=lower, upper=upper)
-    for _ in range(3):  # Each solve starts from fresh residuals.
-        point = working.solve(np.zeros(1), 1.0, point.take([0, 0]))[0]
-    working.limits = limits
-    working.solver.forget()  # So that a walk is the same whether or not it came first.
-    return point
+def _is_plain(working: WorkingSet) -> bool:
+    data = working.problem.data
+    return data.family.is_quadratic and data.fit_intercept and data.y.ndim == 1
+
+
+def _first_entry(working: WorkingSet, descents: Floats, products: Floats, noise: float) -> float:
+    """Return the L1 strength at which some group first leaves zero, for more than rounding."""
+    penalty, firsts = working.penalty, working.penalty.starts[:-1]
+    pulls = working.group_norms(
+        descents * (np.where(descents > 0, penalty.upper, penalty.lower) != 0)
+    )
+    matters = (penalty.l1_factors[firsts] > 0) & (pulls > noise * penalty.norms[firsts])
+    strength = (pulls[matters] / penalty.l1_factors[firsts][matters]).max(initial=0)
+    if len(products):
+        strengths = working.entry_strengths(products)
+        strength = strengths.max(where=strengths > noise * working.outside.noises, initial=strength)
+    return float(strength)

@@ -91,7 +91,7 @@ def _summary_pays(data: Data, n_points: int, settings: Settings) -> bool:
     """Tell whether the whole Gram matrix costs less than screening, at a pass per few points."""
     n, p = data.matrix.shape
     wanted = min(400 + 50 * n_points, 4 * (settings.max_features or p))
-    return data.family.is_quadratic and p <= n and p <= 200 + wanted
+    return data.is_least_squares and p <= n and p <= 200 + wanted
 
 
 def _partitions(samples: Sequence[Sample], n: int) -> Iterator[_Cells]:
@@ -114,7 +114,7 @@ def _summaries(data: Data, matrix: DenseMatrix, cells: _Cells) -> list[Problem]:
         uses = cells.uses[number]
         problem = _summarised(data, cells.samples[number].weights(data), _pooled(scatters, uses))
         if not uses.all():
-            problem.known["held_out"] = _pooled(scatters, 1 - np.sign(uses))
+            problem.held_out = _pooled(scatters, 1 - np.sign(uses))
         return problem
 
     return parallel.run(summarise, range(len(cells.samples)))
@@ -135,7 +135,7 @@ def _design(data: Data, weights: Floats, means: Floats, variances: Floats) -> De
         allowed=data.penalty.allowed,
         unpenalised=data.penalty.factors == 0,
         standardize=data.standardize,
-        fit_intercept=data.fit_intercept,
+        fit_intercept=data.is_centred,
     )
 
 

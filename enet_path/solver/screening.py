@@ -1,133 +1,153 @@
-"""Which alphas to solve next, and which columns they are likely to need.
+"""How many alphas to solve next, and which groups they are likely to need.
 
 These are guesses. A wrong one costs a second attempt, never a wrong answer.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from enet_path.design.products import PRODUCT_COST
-from enet_path.kernels.certificate import score
-from enet_path.kernels.skinny import WIDTH
+from enet_path import costs
 from enet_path.records import Floats, Indices
-from enet_path.solver.least_squares import Form
+from enet_path.solver.objective import Workload
+from enet_path.solver.problem import Settings
+from enet_path.solver.proximal_newton import WIDTH
 from enet_path.solver.working_set import WorkingSet
 
-NEAR = 0.97  # A column joins if it should come this near to entering.
-ROOM = 0.8  # At most this times √p join at once, and one per active feature, as alpha halves.
-SHARE = 0.6  # Of many columns that seem near, only the nearest are ever needed.
+NEAR = 0.97  # A group joins if it should come this near to entering.
+ROOM = 0.8  # At most this times √groups join at once, and one per active one, as alpha halves.
+SHARE = 0.6  # Of many groups that seem near, only the nearest are ever needed.
 SPAN = 8  # Predictions mean little beyond this ratio of alphas.
-OVERHEAD = 1.5e-3  # Rough seconds that screening adds to a path, however small.
-PASS_COST = 2.5e-10  # And those of a pass, for each entry of X.
 _NONE: Indices = np.empty(0, np.intp)
+
+
+class _Pass(NamedTuple):
+    """What a pass over X found at one alpha."""
+
+    alpha: float
+    products: Floats
 
 
 class Screen:
     """Predicts the columns' products with the residual from the last pass over X."""
 
     def __init__(
-        self, working: WorkingSet, l1_ratio: float, alpha: float, products: Floats
+        self,
+        working: WorkingSet,
+        l1_ratio: float,
+        settings: Settings,
+        alpha: float,
+        products: Floats,
     ) -> None:
-        self.working, self.l1_ratio = working, l1_ratio
+        self._working, self._l1_ratio = working, l1_ratio
+        self._is_limited = settings.max_features is not None
         matrix = working.problem.design.matrix
         self._passes_are_dear = not matrix.in_memory and matrix.stored >= 2**28
-        self.latest = self.earlier = alpha, products
-        self.horizon = 8 * WIDTH  # About how many points ahead the predictions have held.
-        self.missed, self.near, self.scores = _NONE, NEAR, products
+        self._latest = self._earlier = _Pass(alpha, products)
+        self._horizon = 8 * WIDTH  # About how many points ahead the predictions have held.
+        self._missed, self._near, self._scores = _NONE, NEAR, np.empty(0)
 
     def learn(self, alphas: Floats, products: Floats, certified: int) -> None:
         """Take in a batch's products with X. Its first `certified` points were optimal."""
         if not products.size:
             return
         back = len(alphas) - 4
-        self.earlier = (alphas[back], products[back].copy()) if back >= 0 else self.latest
-        self.latest, self.missed = (alphas[-1], products[-1].copy()), _NONE
-        self.horizon = max(certified, 4) if certified < len(alphas) else self.horizon + 2
+        self._earlier = _Pass(alphas[back], products[back].copy()) if back >= 0 else self._latest
+        self._latest, self._missed = _Pass(alphas[-1], products[-1].copy()), _NONE
+        self._horizon = max(certified, 4) if certified < len(alphas) else self._horizon + 2
         if certified == len(alphas):
-            self.near = min(self.near + 0.02, NEAR)
-        else:
-            nearness = self.working.entry_strengths(products[certified])
-            missed = (nearness > alphas[certified] * self.l1_ratio).nonzero()[0]
-            self.missed = missed[np.argsort(-nearness[missed], kind="stable")]
-            if len(missed) and (worst := self.scores[missed].min()) < self.near:
-                # The predictions are rougher than was thought.
-                self.near = max(min(worst, self.near - 0.05), self.near - 0.15, 0.5)
+            self._near = min(self._near + 0.02, NEAR)
+            return
+        strengths = self._working.entry_strengths(products[certified])
+        missed = (strengths > alphas[certified] * self._l1_ratio).nonzero()[0]
+        self._missed = missed[np.argsort(-strengths[missed], kind="stable")]
+        if len(missed) and (worst := self._scores[missed].min()) < self._near:
+            # The predictions are rougher than was thought.
+            self._near = max(min(worst, self._near - 0.05), self._near - 0.15, 0.5)
 
-    def next_batch(self, alphas: Floats, coef: Floats) -> tuple[Floats, Indices]:
-        """Return the leading alphas to solve together, and the columns to add for them."""
-        working = self.working
+    def next_batch(self, alphas: Floats, coef: Floats, workload: Workload) -> tuple[int, Indices]:
+        """Return how many of the alphas to solve together, and the groups to add for them."""
+        working = self._working
         if working.is_complete or self._needs_no_screening(alphas):
-            return alphas[: self._length(len(alphas), True)], working.outside.scales.nonzero()[0]
+            length = min(self._length(len(alphas), workload, is_complete=True), len(alphas))
+            return length, working.is_outside.nonzero()[0]
 
-        batch = alphas[: self._length(len(alphas), False)]
+        batch = alphas[: self._length(len(alphas), workload, is_complete=False)]
         if not self._passes_are_dear:
             batch = batch[: max(np.count_nonzero(batch * SPAN >= batch[0]), 1)]
-        last = batch[-1]
-        scores = self.scores = self._nearness(last)
-        halvings = int(math.log2(min(max(batch[0] / last, 2), 8))) if last else 1
-        room = int((ROOM * len(scores) ** 0.5 + np.count_nonzero(coef)) * halvings)
-        near, share = self.near, SHARE
-        if self._is_sweeping():  # An idle column costs a few sweeps, and a miss costs them all.
-            sweeps = working.solver.sweeps
-            room, near, share = (2 + sweeps // 4) * room, near - min(sweeps / 150, 0.45), 1.0
-        missed = self.missed[:room]
+        first, last = batch[0], batch[-1]
+        present = working.entry_strengths(self._latest.products)
+        scores = self._scores = self._nearness(present, last)
+        halvings = int(math.log2(min(max(first / last, 2), 8))) if last else 1
+        active = np.count_nonzero(coef) * (len(working.penalty.starts) - 1) / max(working.size, 1)
+        room, near, share = int((ROOM * len(scores) ** 0.5 + active) * halvings), self._near, SHARE
+        if workload.iterations:  # A miss then costs many iterations.
+            room, share = (2 + workload.iterations // 4) * room, 1.0
+            near -= min(workload.iterations / 500, 0.1)
+        missed = self._missed[:room]
         scores[missed] = np.inf
         joining = (scores > near).nonzero()[0]
         room = min(room, int(share * len(joining)) + 20 + len(missed))
         if len(joining) > room:
-            # Each column that enters holds back others, so a shorter look ahead ranks them better.
-            ranks = self._nearness(batch[0] ** 0.5 * last**0.5)
+            # Each group that enters holds back others, so a shorter look ahead ranks them better.
+            ranks = self._nearness(present, first**0.5 * last**0.5)
             ranks[missed] = np.inf
             joining = np.sort(joining[np.argpartition(ranks[joining], -room)[-room:]])
-        return batch, joining
+        return len(batch), joining
 
-    def _nearness(self, alpha: float) -> Floats:
-        """Predict how near each column comes to entering by `alpha`, where 1 is the threshold."""
-        (older, before), (newer, now) = self.earlier, self.latest
+    def _nearness(self, present: Floats, alpha: float) -> Floats:
+        """Predict how near each group comes to entering by `alpha`, where 1 is the threshold."""
+        (older, before), (newer, now) = self._earlier, self._latest
+        l1, later = (max(each * self._l1_ratio, 1e-100) for each in (max(newer, alpha), alpha))
+        if not older > newer > alpha:
+            return present * (1 / later)
         # For the lasso, the products are piecewise linear in alpha.
-        steps = min((newer - alpha) / (older - newer), 20.0) if older > newer > alpha else 0.0
-        l1, later = (max(each * self.l1_ratio, 1e-100) for each in (max(newer, alpha), alpha))
-        scores = np.empty(len(now))
-        score(self.working.outside, now, before, steps, l1, later, scores)
-        return scores
+        expected = now - before
+        expected *= min((newer - alpha) / (older - newer), 20.0)
+        expected += now
+        scores = self._working.entry_strengths(expected)
+        scores *= l1 / later
+        return np.multiply(np.maximum(scores, present, out=scores), 1 / l1, out=scores)
 
     def _needs_no_screening(self, alphas: Floats) -> bool:
-        """Tell whether most columns will be needed anyway, or cost less than finding out which."""
-        problem = self.working.problem
+        """Tell whether most groups will be needed anyway, or cost less than finding out which."""
+        working, problem = self._working, self._working.problem
         n, p = len(problem.y), len(problem.usable)
-        deep = len(alphas) > 2 * WIDTH and alphas[-1] < 0.03 * alphas[0]
-        tiny = p * p * (n + 100) * PRODUCT_COST < OVERHEAD
-        few = not self._passes_are_dear and p <= min(2.5 * n, 4000)
-        # Other families read the whole working set at every step, so they start small.
-        early = deep and (tiny or (few and problem.is_quadratic))
-        late = few and len(alphas) >= WIDTH and 2 * len(self.working.columns) > p
-        return self.working.settings.max_features is None and (early or late)
+        is_deep = len(alphas) > 2 * WIDTH and alphas[-1] < 0.03 * alphas[0]
+        is_tiny = p * p * (n + 100) * problem.data.n_outputs**2 * costs.PRODUCT < costs.SCREENING
+        are_few = not self._passes_are_dear and p <= min(2.5 * n, 4000)
+        # Other models read the whole working set at every step, so they start small.
+        early = is_deep and (is_tiny or (are_few and problem.data.is_least_squares))
+        share = working.size / len(problem.coordinates.usable)
+        late = len(alphas) >= WIDTH and share > (0.5 if are_few else 0.8)
+        return not self._is_limited and (early or late)
 
-    def _length(self, remaining: int, complete: bool) -> int:
+    def _length(self, remaining: int, workload: Workload, is_complete: bool) -> int:
         """Return how many alphas make a batch."""
-        problem, matrix = self.working.problem, self.working.problem.design.matrix
-        if complete and self.working.settings.max_features is None and self._is_steady():
+        problem, matrix = self._working.problem, self._working.problem.design.matrix
+        if is_complete and not self._is_limited and self._is_steady():
             length = 8 * WIDTH
         else:
             length = 2 * WIDTH if self._passes_are_dear else WIDTH
-            if self.working.solver.point_cost > matrix.stored * PASS_COST / 4 + 1e-4:
-                length = min(length, self.horizon)  # A wasted point costs more than a spare pass.
+            if workload.point_cost > matrix.stored * costs.PASS / 4 + 1e-4:
+                length = min(length, self._horizon)  # A wasted point costs more than a spare pass.
             odd = remaining % length
-            if self._is_sweeping():  # The last points cost the most, so they should fill the lanes.
-                length = odd or length
-            elif odd <= 4 and (self.latest is self.earlier or remaining < 2 * length):
+            if workload.iterations or not problem.data.is_least_squares:
+                length = odd or length  # The last points cost the most, so they fill the lanes.
+            elif odd <= 4 and (self._latest is self._earlier or remaining < 2 * length):
                 length += odd  # A few more points cost less than another batch.
-        longest = matrix.shape[1] if problem.summary else max(matrix.shape)
+        n, p = matrix.shape
+        needs_rows = problem.summary is None and (problem.data.is_least_squares or not is_complete)
+        longest = max(n * needs_rows, p) * problem.data.n_outputs
         return min(length, max(2, 2**24 // longest))
-
-    def _is_sweeping(self) -> bool:
-        return self.working.solver.form is Form.SWEEPS and self.working.solver.sweeps > 0
 
     def _is_steady(self) -> bool:
         """Tell whether one form of the solver will do for the whole path."""
-        problem, matrix = self.working.problem, self.working.problem.design.matrix
+        data, matrix = self._working.problem.data, self._working.problem.design.matrix
         n, p = matrix.shape
-        primal = p <= 2.5 * n or self.l1_ratio > 0.3
-        smooth = self.l1_ratio == 0 and not problem.data.penalty.bounded
-        return smooth or (primal and problem.is_quadratic and matrix.stored == n * p)
+        if not data.is_least_squares:
+            return p * data.n_outputs <= 6 * WIDTH
+        is_primal = p <= 2.5 * n or self._l1_ratio > 0.3
+        is_smooth = self._l1_ratio == 0 and not data.penalty.bounded
+        return is_smooth or (is_primal and matrix.stored == n * p)

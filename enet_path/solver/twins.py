@@ -27,22 +27,22 @@ class Twins(NamedTuple):
         return np.ones(p) + np.bincount(self.originals, minlength=p)
 
     def shared(self, coefs: sparse.csr_array, scale: Floats) -> sparse.csr_array:
-        """Share coefficients, in the user's units, equally within each group."""
+        """Share each output's coefficients, in the user's units, equally within each group."""
         p = len(scale)
         sources, shares = np.arange(p), 1 / self.sizes(p)
         sources[self.copies] = self.originals
         shares[self.copies] = (
             shares[self.originals] * self.signs * scale[self.originals] / scale[self.copies]
         )
-        return (
-            coefs @ sparse.csc_array((shares, sources, np.arange(p + 1)), (p, p))
-        ).sorted_indices()
+        sharing = sparse.csc_array((shares, sources, np.arange(p + 1)), (p, p))
+        by_output = sparse.csr_array(coefs.reshape(-1, p)) @ sharing
+        return sparse.csr_array(by_output.reshape(coefs.shape)).sorted_indices()
 
-    def pooled(self, coef: Floats) -> Floats:
+    def pool(self, coefs: Floats) -> None:
         """Give each group's coefficients, on the penalised scale, to its first column."""
-        pooled = coef + np.bincount(self.originals, self.signs * coef[self.copies], len(coef))
-        pooled[self.copies] = 0
-        return pooled
+        for coef in coefs:
+            coef += np.bincount(self.originals, self.signs * coef[self.copies], len(coef))
+            coef[self.copies] = 0
 
 
 def find_twins(

@@ -1,23 +1,14 @@
-"""The working set: the columns that the solver may use, and the loss as a function of them."""
+"""The working set: the groups that the solver may use, with their columns and their penalty."""
 
-from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from enet_path.design.blocks import DenseBlock
-from enet_path.kernels.certificate import Outside, certify
-from enet_path.kernels.coordinate import ALPHA, GAIN, NOISE, TOL, Goal
-from enet_path.penalty import restrict
+from enet_path.design.blocks import DenseBlock, GramBlock
+from enet_path.kernels.certificate import entry_strengths
+from enet_path.kernels.penalty import Penalty
 from enet_path.records import Floats, Indices
-from enet_path.runtime import parallel
-from enet_path.runtime.progress import Progress
-from enet_path.solver.least_squares import LeastSquares
-from enet_path.solver.problem import Problem, Settings
-
-ROUNDING = 2e-14  # The relative error to expect in a gradient summed in double precision.
-ROUGH = 0.1  # The tolerance at a stepping stone.
-MARGIN = 0.9  # Solvers stop this far inside the tolerance, since the certificate recomputes all.
+from enet_path.solver.problem import Problem
 
 
 class Points(NamedTuple):
@@ -25,129 +16,127 @@ class Points(NamedTuple):
 
     alphas: Floats
     coefs: Floats
-    intercepts: Floats
 
     def take(self, rows: Any) -> "Points":
         """Return some of the points."""
-        return Points(self.alphas[rows], self.coefs[rows], self.intercepts[rows])
+        return Points(self.alphas[rows], self.coefs[rows])
 
     def followed_by(self, later: "Points") -> "Points":
         """Return the last two of these points and the later ones."""
         if len(later.alphas) > 1:
             return later.take(slice(-2, None))
-        return Points(*map(np.concatenate, zip(self.take(slice(-1, None)), later, strict=True)))
+        last = self.take(slice(-1, None)).widened(later.coefs.shape[1])
+        return Points(*map(np.concatenate, zip(last, later, strict=True)))
 
     def widened(self, size: int) -> "Points":
-        """Give the points a zero for each column that has joined the working set."""
+        """Give the points a zero for each coordinate that has joined the working set."""
         if self.coefs.shape[1] == size:
             return self
         coefs = np.zeros((len(self.coefs), size))
         coefs[:, : self.coefs.shape[1]] = self.coefs
-        return Points(self.alphas, coefs, self.intercepts)
+        return Points(self.alphas, coefs)
 
 
-class Fit(NamedTuple):
-    """How well some points fit. Residuals are in the space that the block maps to."""
+class WorkingSet:
+    """A growing set of groups. A vector on it holds any intercepts, and then its `coordinates`.
 
-    losses: Floats
-    residuals: Floats
-    correlations: Floats  # Their products with the working set.
-    imbalances: Any = 0.0  # The negative gradient in the intercept.
-    gains: Any = 1.0  # By how much the loss magnifies an error in the linear predictor.
-    curvature: Any = 1.0  # The same row by row, at the middle point.
+    Centring takes care of the intercept in least squares, which therefore has none here. For
+    summarised tall data the set holds every column from the start.
 
-    def take(self, rows: Indices) -> "Fit":
-        """Return the fit of some of the points."""
-        return Fit._make([*(part[rows] for part in self[:-1]), self.curvature])
+    Attributes
+    ----------
+    block : Block or GramBlock
+        The `columns` of X that the coordinates need.
+    places, outputs : ndarray
+        For each entry of a vector, its column's place in the block (−1 for an intercept), and its
+        output.
+    penalty : Penalty
+    scales : ndarray
+        Turn each entry's violation into the residual that is reported.
+    is_outside : ndarray of bool
+        For each group, whether it is usable and yet left out.
+    outside : Outside
+    """
 
-
-class WorkingSet(ABC):
-    """A growing set of columns, on which a subclass minimises its loss plus the penalty."""
-
-    size: float  # The size of the terms that cancel in a residual.
-    intercept: float  # That of the model without features.
-    null_loss: float
-
-    def __init__(self, problem: Problem, settings: Settings, progress: Progress) -> None:
-        self.problem, self.settings = problem, settings
-        self.solver = LeastSquares(progress)
-        self.stones: set[float] = set()  # Alphas that only lead to others.
-        self.columns: Indices = np.empty(0, np.intp)
+    def __init__(self, problem: Problem) -> None:
+        self.problem, data, every = problem, problem.data, problem.coordinates
+        is_fitted = data.fit_intercept and data.family.has_intercept and not problem.is_quadratic
+        self.n_intercepts = count = data.n_outputs * is_fitted
+        self.coordinates = self.columns = np.empty(0, np.intp)
         self.block: Any = DenseBlock(np.empty((0, len(problem.y))))
-        self.limits = restrict(problem.limits, self.columns)
-        scales, limits = problem.design.reciprocals.copy(), problem.limits
-        rising = falling = scales / np.maximum(limits.factors, 1e-100)
-        if problem.data.penalty.bounded:
-            rising, falling = rising * (limits.upper > 0), falling * (limits.lower < 0)
-        self.outside = Outside(scales, rising, falling)
-        self.widest = float(limits.norms.max())
+        if problem.summary is not None:
+            self.block = GramBlock(problem.summary.gram)
+        self.places, self.outputs = np.full(count, -1), np.arange(count)
+        self._describe(every.describe_intercepts(count), np.arange(count + 1))
+        self.is_outside, self.outside = every.usable_groups.copy(), every.outside()
+        self.add(
+            (every.unpenalised_groups if problem.summary is None else self.is_outside).nonzero()[0]
+        )
+
+    @property
+    def size(self) -> int:
+        """The length of a vector."""
+        return len(self.places)
 
     @property
     def is_complete(self) -> bool:
-        """Whether no usable column is left out."""
-        return len(self.columns) == len(self.problem.usable)
+        """Whether no usable group is left out."""
+        return len(self.coordinates) == len(self.problem.coordinates.usable)
 
-    def add(self, columns: Indices) -> None:
-        """Add columns that are not yet in the set."""
-        if len(columns):
-            block = self.problem.design.gather(columns)
-            most = len(self.problem.usable)
-            self.block = self.block.joined(block, most) if len(self.columns) else block
-            self.columns = np.concatenate([self.columns, columns])
-            for multipliers in self.outside:
-                multipliers[columns] = 0
-            self.limits = restrict(self.problem.limits, self.columns)
-
-    def goal(self, points: Points, l1_ratio: float, margin: float = 1.0, gains: Any = 1.0) -> Goal:
-        """Return the goal of solving these points to `margin` times the user's tolerance."""
-        aims, rounding = np.empty((len(points.alphas), 4)), margin * ROUNDING
-        aims[:, ALPHA], aims[:, TOL] = points.alphas, margin * self.settings.tol
-        if self.stones:
-            aims[[alpha in self.stones for alpha in points.alphas.tolist()], TOL] = margin * ROUGH
-        aims[:, NOISE] = rounding * (self.size + gains * self.level(points)) + 1e-300
-        aims[:, GAIN] = rounding * gains
-        return Goal(aims, l1_ratio)
-
-    def level(self, points: Points) -> Any:
-        """Return the size of the terms in the linear predictor, Xβ apart, that were not removed."""
-        return 0.0
-
-    def penalty(self, points: Points, l1_ratio: float) -> Floats:
-        """Return the penalty at each point."""
-        l1, l2 = np.abs(points.coefs) @ self.limits.factors, points.coefs**2 @ self.limits.ridges
-        return points.alphas * (l1_ratio * l1 + (1 - l1_ratio) / 2 * l2)
-
-    def products(self, residuals: Floats) -> Floats:
-        """Return the residuals' products with X, unless no column is outside the set."""
-        return (
-            np.empty((len(residuals), 0))
-            if self.is_complete
-            else self.problem.design.correlate(residuals)
+    def add(self, groups: Indices) -> None:
+        """Add those of some groups that are left out."""
+        every, groups = self.problem.coordinates, groups[self.is_outside[groups]]
+        if not len(groups):
+            return
+        coordinates = every.in_groups(groups)
+        outputs, columns = np.divmod(coordinates, every.n_features)
+        starts = np.concatenate(
+            [self.penalty.starts, self.size + every.sizes(coordinates).cumsum()]
         )
+        self._describe(np.concatenate([self._table, every.describe(coordinates)], axis=1), starts)
+        self.places = np.concatenate([self.places, self._gather(columns)])
+        self.outputs = np.concatenate([self.outputs, outputs])
+        self.coordinates = np.concatenate([self.coordinates, coordinates])
+        self.is_outside[groups] = False
+        self.outside.rising[coordinates] = self.outside.falling[coordinates] = 0
+
+    def complete(self) -> None:
+        """Add every group that is left out."""
+        self.add(self.is_outside.nonzero()[0])
+
+    def products(self, residuals: Floats, n_points: int) -> Floats:
+        """Return each point's products with all the coordinates, unless none is left out."""
+        if self.is_complete:
+            return np.empty((n_points, 0))
+        products = self.problem.design.correlate(residuals.reshape(-1, residuals.shape[-1]))
+        return np.ascontiguousarray(products.reshape(n_points, -1))
 
     def entry_strengths(self, products: Floats) -> Floats:
-        """Return the L1 strength below which each column outside the set would enter."""
-        return np.maximum(products * self.outside.rising, -products * self.outside.falling)
+        """Return the L1 strength below which each group left out would enter, at one point."""
+        strengths = np.zeros(len(self.is_outside))
+        entry_strengths(self.outside, products, strengths)
+        return strengths
 
-    def certify(self, goal: Goal, coefs: Floats, correlations: Floats, products: Floats) -> Floats:
-        """Return the rows of the kernel's verdict."""
-        verdict = np.empty((len(coefs), 4))
-        limits = self.limits, self.problem.limits, self.outside, self.widest
+    def group_norms(self, vectors: Floats) -> Floats:
+        """Return the norm of each of the set's groups in some vectors. An intercept is one too."""
+        if len(self.penalty.starts) > self.size:
+            return np.abs(vectors)
+        return np.sqrt(np.add.reduceat(vectors**2, self.penalty.starts[:-1], axis=-1))
 
-        def judge(rows: slice) -> None:
-            own = Goal(goal.aims[rows], goal.l1_ratio)
-            certify(own, *limits, coefs[rows], correlations[rows], products[rows], verdict[rows])
+    def _describe(self, table: Floats, starts: Indices) -> None:
+        self._table, self.scales = table, table[-1]
+        self.penalty = Penalty._make([*table[:-1], starts])
 
-        parallel.run(judge, parallel.shares(len(coefs), coefs.size * 1e-9 + products.size * 4e-10))
-        return verdict.T
-
-    @abstractmethod
-    def solve(self, alphas: Floats, l1_ratio: float, trail: Points) -> tuple[Points, Indices]:
-        """Solve the first, and usually all, of `alphas`, following on from two earlier points.
-
-        Also returns the rounds that each took.
-        """
-
-    @abstractmethod
-    def assess(self, points: Points) -> Fit:
-        """Compute the points' fit afresh."""
+    def _gather(self, columns: Indices) -> Indices:
+        """Bring columns into the block, and return their places there."""
+        problem, known, new = self.problem, len(self.columns), columns
+        if problem.data.n_outputs > 1:
+            new = np.setdiff1d(columns, self.columns)
+        self.columns = np.concatenate([self.columns, new])
+        if problem.summary is None and len(new):
+            block = problem.design.gather(new)
+            self.block = self.block.joined(block, len(problem.usable)) if known else block
+        if new is columns:
+            return np.arange(known, len(self.columns))
+        order = self.columns.argsort()
+        return order[self.columns.searchsorted(columns, sorter=order)]

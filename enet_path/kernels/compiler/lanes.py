@@ -8,7 +8,7 @@ comparison can be used as the number 0 or 1.
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from llvmlite import ir
@@ -47,11 +47,16 @@ class _Lanes(types.Type):
 
 _TYPE = _Lanes("Lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_ARRAY = types.Array(_TYPE, 1, "C", aligned=False)
+
+# Annotations for kernels that other kernels call. Python cannot pass these.
+Lanes = Annotated[Any, _TYPE]
+LaneVector = Annotated[Any, _ARRAY]
 
 
 @lower_cast(types.Number, _Lanes)
 @lower_cast(types.Boolean, _Lanes)
-def _spread(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
     value = context.cast(builder, value, source, types.float64)
     first = builder.insert_element(_ZERO, value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
@@ -78,10 +83,13 @@ def _comparison(sign: str) -> Callable[[Any, Any, Any], Any]:
 
 _define([operator.add, operator.iadd], lambda to, a, b: to.fadd(a, b, flags=_FAST))
 _define([operator.sub, operator.isub], lambda to, a, b: to.fsub(a, b, flags=_FAST))
-_define([operator.mul, operator.and_], lambda to, a, b: to.fmul(a, b, flags=_FAST))
+_define([operator.mul, operator.imul, operator.and_], lambda to, a, b: to.fmul(a, b, flags=_FAST))
 _define([operator.truediv], lambda to, a, b: to.fdiv(a, b))
 _define([operator.gt], _comparison(">"))
 _define([operator.lt], _comparison("<"))
+_define([operator.ge], _comparison(">="))
+_define([operator.le], _comparison("<="))
+_define([operator.eq], _comparison("=="))
 _define([operator.ne], _comparison("!="))
 _define([max, operator.or_], lambda to, a, b: to.select(to.fcmp_ordered(">", b, a), b, a))
 _define([min], lambda to, a, b: to.select(to.fcmp_ordered("<", b, a), b, a))
@@ -92,8 +100,45 @@ def _define_unary(function: Any, build: Callable[[Any, Any], Any]) -> None:
     lower_builtin(function, _Lanes)(lambda context, to, _, values: build(to, *values))
 
 
+def _llvm(name: str) -> Callable[[Any, Any], Any]:
+    def build(to: Any, a: Any) -> Any:
+        prototype, symbol = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.{name}.v8f64"
+        return to.call(cgutils.get_or_insert_function(to.module, prototype, symbol), [a])
+
+    return build
+
+
 _define_unary(operator.neg, lambda to, a: to.fneg(a))
-_define_unary(abs, lambda to, a: to.select(to.fcmp_ordered("<", a, _ZERO), to.fneg(a), a))
+_define_unary(abs, _llvm("fabs"))
+_define_unary(math.sqrt, _llvm("sqrt"))
+_define_unary(round, _llvm("rint"))
+
+_WHOLE = ir.VectorType(ir.IntType(64), LANES)
+_HALF = ir.VectorType(ir.IntType(32), LANES)
+_BIAS, _FRACTION_BITS = _WHOLE([1023] * LANES), _WHOLE([52] * LANES)  # The layout of a double.
+
+
+@_primitive
+def power_of_two(typing_context: Any, exponent: Any) -> Any:
+    """Return 2 to a whole power from −1022 to 1023."""
+
+    def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
+        # Adding 2⁵² leaves a small whole number in the last bits, without a slow conversion.
+        bits = to.bitcast(to.fadd(values[0], _VECTOR([2.0**52 + 1023] * LANES)), _WHOLE)
+        return to.bitcast(to.shl(bits, _FRACTION_BITS), _VECTOR)
+
+    return _TYPE(_TYPE), generate
+
+
+@_primitive
+def binary_exponent(typing_context: Any, value: Any) -> Any:
+    """Return the logarithm of a positive number to base 2, rounded down."""
+
+    def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
+        biased = to.lshr(to.bitcast(values[0], _WHOLE), _FRACTION_BITS)
+        return to.sitofp(to.trunc(to.sub(biased, _BIAS), _HALF), _VECTOR)
+
+    return _TYPE(_TYPE), generate
 
 
 @_primitive
@@ -120,6 +165,28 @@ def anywhere(typing_context: Any, value: Any) -> Any:
         return to.icmp_unsigned("!=", bits, bits.type(0))
 
     return types.boolean(value), generate
+
+
+@_primitive
+def spread(typing_context: Any, number: Any) -> Any:
+    """Return a number in every lane."""
+    return _TYPE(_TYPE), lambda context, to, _, values: values[0]
+
+
+@_primitive
+def in_lane(typing_context: Any, value: Any, lane: Any) -> Any:
+    """Return the number in one lane."""
+    return types.float64(_TYPE, types.intp), lambda c, to, _, values: to.extract_element(*values)
+
+
+@_primitive
+def with_lane(typing_context: Any, value: Any, lane: Any, number: Any) -> Any:
+    """Return the lanes with the number in one of them replaced."""
+
+    def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
+        return to.insert_element(values[0], values[2], values[1])
+
+    return _TYPE(_TYPE, types.intp, types.float64), generate
 
 
 @_primitive
@@ -164,17 +231,16 @@ larger, smaller = _by_bits(">"), _by_bits("<")
 @_primitive
 def as_lanes(typing_context: Any, array: Any) -> Any:
     """View a C-contiguous array of doubles as lanes, LANES at a time."""
-    vector = types.Array(_TYPE, 1, "C", aligned=False)
 
     def generate(context: Any, to: Any, _: Any, values: Any) -> Any:
         source = context.make_array(array)(context, to, values[0])
-        view, size = context.make_array(vector)(context, to), source.nitems.type(8 * LANES)
+        view, size = context.make_array(_ARRAY)(context, to), source.nitems.type(8 * LANES)
         data = to.bitcast(source.data, _VECTOR.as_pointer())
         length = to.udiv(source.nitems, size.type(LANES))
         populate_array(view, data, [length], [size], size, meminfo=None)
         return view._getvalue()
 
-    return vector(array), generate
+    return _ARRAY(array), generate
 
 
 @_primitive

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numba import types
@@ -32,9 +32,18 @@ def signature_of(function: Callable[..., Any]) -> Any:
     return result(*arguments)
 
 
+def with_fields(named_tuple: Any, hint: Any) -> Any:
+    """Return Numba's type for a named tuple whose fields are all of another kind than declared."""
+    return types.NamedUniTuple(_numba_type(hint), len(named_tuple._fields), named_tuple)
+
+
 @cache
 def _numba_type(hint: Any) -> Any:
+    if hasattr(hint, "__metadata__"):
+        return hint.__metadata__[0]
     if hasattr(hint, "_fields"):
         fields = get_type_hints(hint, include_extras=True).values()
         return types.BaseTuple.from_types([_numba_type(field) for field in fields], hint)
-    return _SCALARS.get(hint) or hint.__metadata__[0]
+    if get_origin(hint) is tuple:
+        return types.BaseTuple.from_types([_numba_type(each) for each in get_args(hint)])
+    return _SCALARS[hint]

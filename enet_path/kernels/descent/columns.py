@@ -19,7 +19,7 @@ import numpy as np
 from enet_path.kernels.compiler.jit import inlined, kernel
 from enet_path.kernels.compiler.lanes import Number, Vector
 from enet_path.kernels.compiler.signatures import Floats, Indices, Table, Uint32s, Uint64s, unsigned
-from enet_path.kernels.vectors import axpy, axpy4, clear, dot, dot4
+from enet_path.kernels.linalg.vectors import axpy, axpy4, clear, dot, dot4
 
 GRAM, DENSE, SPARSE = range(3)
 

@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 
 from enet_path.design.blocks import Block, GramBlock
-from enet_path.kernels.columns import GRAM, Columns
 from enet_path.kernels.compiler.lanes import aligned, padded
-from enet_path.kernels.coordinate import TOL, Goal, Limits
-from enet_path.kernels.descent import descend
-from enet_path.kernels.workspace import FACTORED, Factor, Scratch
+from enet_path.kernels.descent.columns import GRAM, Columns
+from enet_path.kernels.descent.in_turn import descend
+from enet_path.kernels.descent.workspace import FACTORED, Factor, Scratch
+from enet_path.kernels.penalty import Goal, Penalty
 from enet_path.records import Floats, Indices
 from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
 
 STRIDE = 4  # Points that the second thread covers in one step, on the way to its own.
-ROUGH = 0.1  # Its tolerance on the way.
+STRIDE_TOL = 0.1  # Its tolerance on the way.
 _NONE = Factor.sized(0, 0, 0)
 
 
-class Newton:
-    """The buffers of the Newton solver, which last from one batch of points to the next."""
+class Factors:
+    """A Gram matrix and a Cholesky factor, which last from one batch of points to the next."""
 
     def __init__(self) -> None:
         self.factor = _NONE
@@ -53,7 +53,7 @@ class Newton:
     def solve(
         self,
         columns: Columns,
-        limits: Limits,
+        penalty: Penalty,
         goal: Goal,
         coefs: Floats,
         known: Floats,
@@ -61,24 +61,23 @@ class Newton:
         effort: int,
         progress: Progress,
     ) -> Indices:
-        """Solve in place, given the `known` states. Return the rounds of the points reached."""
+        """Solve in place, from the first two points' states. Return the rounds of those reached."""
         states = np.empty((len(coefs), known.shape[1]))
         states[: len(known)] = known
-        chained = len(known) < len(coefs)
-        point, rounds = 2 * chained, np.zeros(len(coefs), np.intp)
+        point, rounds = 2, np.zeros(len(coefs), np.intp)
         work = Scratch.sized(coefs.shape[1], states.shape[1])
         while point < len(coefs) and rounds[point] < max_rounds:
-            progress.advance(working_on=point - 2 if chained else 0)
+            progress.advance(working_on=point - 2)
             if columns.form == GRAM:
                 self._make_room(int(np.count_nonzero(coefs[point])))
-            points = goal, coefs, states, rounds, point, chained
-            point = descend(columns, limits, self.factor, *points, max_rounds, effort, work)
-        return rounds[2 * chained : point + 1]
+            points = goal, coefs, states, rounds, point
+            point = descend(columns, penalty, self.factor, *points, max_rounds, effort, work)
+        return rounds[2 : point + 1]
 
     def solve_in_halves(
         self,
         columns: Columns,
-        limits: Limits,
+        penalty: Penalty,
         goal: Goal,
         coefs: Floats,
         known: Floats,
@@ -89,14 +88,15 @@ class Newton:
         middle = int(len(coefs) * (0.93 if len(coefs) > 50 else 0.7))
         strides = np.arange(middle, 2 + STRIDE // 2, -STRIDE)[::-1]
         rows = np.concatenate([[0, 1], strides, np.arange(middle + 1, len(coefs))])
-        ahead, later, aims = Newton(), coefs[rows], goal.aims[rows]
+        ahead, later, tols = Factors(), coefs[rows], goal.tols[rows]
         ahead.factor = _copied(self.factor)
-        aims[2 : len(strides) + 1, TOL] = ROUGH
-        halves = (self, goal.aims, coefs[:middle]), (ahead, aims, later)
+        tols[2 : len(strides) + 1] = STRIDE_TOL
+        later_goal = goal._replace(alphas=goal.alphas[rows], tols=tols)
+        halves = (self, goal, coefs[:middle]), (ahead, later_goal, later)
 
-        def solve(half: tuple[Newton, Floats, Floats]) -> Indices:
-            newton, aims, points = half
-            return newton.solve(columns, limits, Goal(aims, goal.l1_ratio), points, known, *effort)
+        def solve(half: tuple[Factors, Goal, Floats]) -> Indices:
+            factors, own, points = half
+            return factors.solve(columns, penalty, own, points, known, *effort)
 
         first, second = parallel.run(solve, halves, on_failure=effort[-1].cancel)
         coefs[middle:] = later[len(strides) + 1 :]

@@ -4,7 +4,7 @@ from enet_path.kernels.compiler.blas import LOWER, PLAIN, TRANSPOSED, syrk
 from enet_path.kernels.compiler.jit import entry
 from enet_path.kernels.compiler.lanes import contiguous, padded
 from enet_path.kernels.compiler.signatures import Floats, GivenView, Stack, Table
-from enet_path.kernels.vectors import axpy
+from enet_path.kernels.linalg.vectors import axpy
 
 RUN = 256  # Rows that are shifted at a time, and go to BLAS while they are still in cache.
 

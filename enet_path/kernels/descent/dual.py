@@ -7,31 +7,31 @@ With Z the free columns and W the inverse of their penalty factors, Woodbury's i
 
 import math
 
-from enet_path.kernels.columns import Columns, add, centre, combine, products
 from enet_path.kernels.compiler.blas import LOWER, PLAIN, potrf, syrk
 from enet_path.kernels.compiler.jit import inlined, kernel
 from enet_path.kernels.compiler.lanes import where
 from enet_path.kernels.compiler.signatures import Floats
-from enet_path.kernels.coordinate import Limits, is_free
-from enet_path.kernels.triangle import backward, forward
-from enet_path.kernels.vectors import clear, copy
-from enet_path.kernels.workspace import BLOCK, MEMBERS, Factor, Scratch
+from enet_path.kernels.descent.columns import Columns, add, centre, combine, products
+from enet_path.kernels.descent.workspace import BLOCK, MEMBERS, Factor, Scratch
+from enet_path.kernels.linalg.triangle import backward, forward
+from enet_path.kernels.linalg.vectors import clear, copy
+from enet_path.kernels.penalty import Penalty, is_free
 
 STEADY = 1e5  # Up to this condition number, rounding in a solve is far below any tolerance.
 
 
 @kernel
 def update_outer(
-    factor: Factor, columns: Columns, limits: Limits, l2: float, coef: Floats, work: Scratch
+    factor: Factor, columns: Columns, penalty: Penalty, l2: float, coef: Floats, work: Scratch
 ) -> bool:
     """Bring `outer` nearer to the free columns. Return whether it has reached them."""
     outer, spare, n = factor.outer, factor.spare, len(factor.outer)
     wanted, size, changes = work.keys, 0, 0
     for j in range(len(coef)):
         # An unpenalised column gets a ridge too slight to slow convergence.
-        slightest = 1e-7 * min(1.0, columns.curvatures[j] / l2)
-        ridge = where(limits.ridges[j] > 0, limits.ridges[j], slightest)
-        wanted[j] = is_free(limits, j, coef[j]) / ridge
+        slightest = 1e-7 * min(penalty.tolerances[j], columns.curvatures[j] / l2)
+        ridge = where(penalty.l2_factors[j] > 0, penalty.l2_factors[j], slightest)
+        wanted[j] = is_free(penalty, j, coef[j]) / ridge
     for j in range(len(coef)):
         factor.members[size], work.order[changes] = j, j
         size += wanted[j] > 0
@@ -73,7 +73,7 @@ def dual_step(factor: Factor, columns: Columns, l2: float, work: Scratch) -> Non
     direction, solved, n = work.direction, factor.spare[0][: len(work.image)], len(factor.outer)
     l2 = _factorise(factor, l2)
     for j in range(len(direction)):
-        direction[j] = weights[j] * work.pulls[j]
+        direction[j] = weights[j] * work.descents[j]
     combine(columns, members, direction, solved)
     centre(columns, solved)
     forward(factor.matrix, n, factor.spare[:1])
@@ -81,7 +81,7 @@ def dual_step(factor: Factor, columns: Columns, l2: float, work: Scratch) -> Non
     clear(solved[n:])
     products(columns, members, solved, work.keys)
     for j in members:
-        direction[j] = weights[j] * (work.pulls[j] - work.keys[j]) / l2
+        direction[j] = weights[j] * (work.descents[j] - work.keys[j]) / l2
     trace = 0.0
     for i in range(n):
         trace += factor.outer[i, i]

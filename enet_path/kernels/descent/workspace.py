@@ -42,14 +42,17 @@ class Scratch(NamedTuple):
 
     direction: Floats
     image: Floats  # The change in the state, per unit step along `direction`.
-    pulls: Floats  # The negative gradient.
+    descents: Floats  # The negative gradient.
     keys: Floats
     order: Indices
     asleep: Floats  # 1 for a column whose state is not being kept up to date; see `primal.py`.
-    bedtime: Table  # The coefficients and the state when they fell asleep.
+    frozen_coef: Floats  # As they were when those columns fell asleep.
+    frozen_state: Floats
 
     @classmethod
     def sized(cls, n_columns: int, state_length: int) -> "Scratch":
         """Allocate the buffers."""
         rows, order = np.zeros((6, n_columns)), np.empty(n_columns + 1, np.intp)
-        return cls(rows[0], np.zeros(state_length), rows[1], rows[2], order, rows[3], rows[4:])
+        return cls(
+            rows[0], np.zeros(state_length), rows[1], rows[2], order, rows[3], rows[4], rows[5]
+        )

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enet_path.kernels.columns import PACKET
 from enet_path.kernels.compiler.jit import entry, inlined
 from enet_path.kernels.compiler.lanes import LANES, Number, Vector, anywhere, as_lanes
 from enet_path.kernels.compiler.signatures import (
@@ -18,7 +17,8 @@ from enet_path.kernels.compiler.signatures import (
     View,
     unsigned,
 )
-from enet_path.kernels.vectors import clear
+from enet_path.kernels.descent.columns import PACKET
+from enet_path.kernels.linalg.vectors import clear
 
 
 class Compressed(NamedTuple):
@@ -155,3 +155,34 @@ def rescale(table: Table, before: Floats, along: Floats, after: Floats) -> None:
         row = table[j]
         for i in range(len(row)):
             row[i] = (row[i] - before[j]) * (along[i] * after[j])
+
+
+@entry
+def count_rows(
+    columns: Compressed, places: Indices, outputs: Indices, n: int, out: Uint64s
+) -> None:
+    """Prepare the starts for `by_rows`: where line i will begin goes in `out[i + 1]`."""
+    for j in range(len(places)):
+        lines, place = out[outputs[j] * n + 2 :], places[j]
+        if place < 0:
+            continue
+        for i in range(columns.starts[place], columns.starts[place + 1]):
+            lines[columns.rows[i]] += unsigned(columns.values[i] != 0)
+    for line in range(1, len(out)):
+        out[line] += out[line - 1]
+
+
+@entry
+def by_rows(
+    columns: Compressed, places: Indices, outputs: Indices, n: int, out: Compressed
+) -> None:
+    """Store the columns at `places` by row, with row i of output c as line c · n + i."""
+    for j in range(len(places)):
+        ends, place = out.starts[outputs[j] * n + 1 :], places[j]
+        if place < 0:
+            continue
+        for i in range(columns.starts[place], columns.starts[place + 1]):
+            if columns.values[i] != 0:  # Not padding.
+                at = ends[columns.rows[i]]
+                out.values[at], out.rows[at] = columns.values[i], j
+                ends[columns.rows[i]] = at + unsigned(1)

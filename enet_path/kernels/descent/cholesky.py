@@ -9,10 +9,10 @@ import math
 from enet_path.kernels.compiler.blas import LEFT, LOWER, PLAIN, potrf, trsm
 from enet_path.kernels.compiler.jit import inlined, kernel
 from enet_path.kernels.compiler.signatures import Floats, Indices, Table, unsigned
-from enet_path.kernels.coordinate import Limits, is_free
-from enet_path.kernels.triangle import forward
-from enet_path.kernels.vectors import copy, dot
-from enet_path.kernels.workspace import BLOCK, FACTORED, MEMBERS, Factor
+from enet_path.kernels.descent.workspace import BLOCK, FACTORED, MEMBERS, Factor
+from enet_path.kernels.linalg.triangle import forward
+from enet_path.kernels.linalg.vectors import copy, dot
+from enet_path.kernels.penalty import Penalty, is_free
 
 # Every member gets at least this ridge, relative to its squared norm. That keeps the factor sound
 # however dependent the members are, and only shortens steps along which the loss is flat.
@@ -21,9 +21,9 @@ LARGEST_AT_ONCE = 2500  # LAPACK cannot be interrupted.
 
 
 @inlined
-def shift(gram: Table, limits: Limits, l2: float, j: int) -> float:
+def shift(gram: Table, penalty: Penalty, l2: float, j: int) -> float:
     """Return what column j adds to its diagonal entry."""
-    return max(l2 * limits.ridges[j], LEAST_SHIFT * abs(gram[j, j]) + 1e-300)
+    return max(l2 * penalty.l2_factors[j], LEAST_SHIFT * abs(gram[j, j]) + 1e-300)
 
 
 @inlined
@@ -36,13 +36,13 @@ def _close_gaps(row: Floats, start: int, gaps: Indices, out: Floats) -> None:
 
 
 @kernel
-def remove_fixed(factor: Factor, limits: Limits, coef: Floats, gaps: Indices) -> int:
+def remove_fixed(factor: Factor, penalty: Penalty, coef: Floats, gaps: Indices) -> int:
     """Remove up to BLOCK members that are no longer free, in one pass. Return their number."""
     members, spare, size = factor.members, factor.spare, factor.counts[FACTORED]
     removed = count = 0
     for i in range(factor.counts[MEMBERS]):
         j = members[i]
-        if removed < BLOCK and not is_free(limits, j, coef[j]):
+        if removed < BLOCK and not is_free(penalty, j, coef[j]):
             factor.shifts[j] = 0.0
             gaps[count] = i
             removed += 1
@@ -76,7 +76,7 @@ def remove_fixed(factor: Factor, limits: Limits, coef: Floats, gaps: Indices) ->
 
 
 @kernel
-def factor_afresh(factor: Factor, gram: Table, limits: Limits, l2: float) -> None:
+def factor_afresh(factor: Factor, gram: Table, penalty: Penalty, l2: float) -> None:
     """Factor the members from scratch. If that fails, they are left to `factor_more`."""
     members, matrix = factor.members, factor.matrix
     size = min(factor.counts[MEMBERS], LARGEST_AT_ONCE)
@@ -85,14 +85,14 @@ def factor_afresh(factor: Factor, gram: Table, limits: Limits, l2: float) -> Non
         row, source, later = matrix[i][i:size], gram[j], members[i:size]
         for k in range(len(row)):
             row[k] = source[unsigned(later[k])]
-        factor.shifts[j] = shift(gram, limits, l2, j)
+        factor.shifts[j] = shift(gram, penalty, l2, j)
         row[0] += factor.shifts[j]
     potrf((LOWER, size, matrix, matrix.shape[1], factor.status))
     factor.counts[FACTORED] = 0 if factor.status[0] else size
 
 
 @kernel
-def factor_more(factor: Factor, gram: Table, limits: Limits, l2: float) -> None:
+def factor_more(factor: Factor, gram: Table, penalty: Penalty, l2: float) -> None:
     """Extend the factor by up to BLOCK of the members that wait."""
     members, spare, matrix = factor.members, factor.spare, factor.matrix
     size = factor.counts[FACTORED]
@@ -113,7 +113,7 @@ def factor_more(factor: Factor, gram: Table, limits: Limits, l2: float) -> None:
             row[end] = (gram[j, members[end]] - dot(row[:end], other)) / other[end]
         unexplained = gram[j, j] - dot(row[: size + new], row)
         # Only rounding in the Gram matrix can make `unexplained` negative.
-        factor.shifts[j] = max(shift(gram, limits, l2, j), -4 * unexplained)
+        factor.shifts[j] = max(shift(gram, penalty, l2, j), -4 * unexplained)
         row[size + new] = math.sqrt(unexplained + factor.shifts[j])
     for i in range(size + count):
         ends = matrix[i][size:]

@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from enet_path.kernels.columns import Columns, add, inner, read
 from enet_path.kernels.compiler.jit import inlined, kernel
 from enet_path.kernels.compiler.lanes import smaller
 from enet_path.kernels.compiler.signatures import Floats
-from enet_path.kernels.coordinate import Limits, Strength, is_free, penalty_slope
-from enet_path.kernels.vectors import axpy
-from enet_path.kernels.workspace import Scratch
+from enet_path.kernels.descent.columns import Columns, add, inner, read
+from enet_path.kernels.descent.workspace import Scratch
+from enet_path.kernels.linalg.vectors import axpy
+from enet_path.kernels.penalty import Penalty, Strength, is_free, penalty_slope
 
 
 @inlined
-def _edge(limits: Limits, strength: Strength, j: int, coef: float, step: float) -> float:
+def _edge(penalty: Penalty, strength: Strength, j: int, coef: float, step: float) -> float:
     """Return the first value past `coef` where the objective is not smooth."""
-    lower, upper = limits.lower[j], limits.upper[j]
-    kink = (coef * step < 0) & (strength.l1 * limits.factors[j] > 0)
+    lower, upper = penalty.lower[j], penalty.upper[j]
+    kink = (coef * step < 0) & (strength.l1 * penalty.l1_factors[j] > 0)
     edge = 0.0 if kink else upper if step > 0 else lower
-    return edge if is_free(limits, j, coef) else coef
+    return edge if is_free(penalty, j, coef) else coef
 
 
 @inlined
@@ -32,9 +32,9 @@ def _first(stops: Floats, limit: float) -> int:
 
 
 @kernel
-def search(
+def line_search(
     columns: Columns,
-    limits: Limits,
+    penalty: Penalty,
     strength: Strength,
     longest: float,
     coef: Floats,
@@ -51,11 +51,11 @@ def search(
     curvature = inner(columns, direction, image, image)
     for j in range(len(coef)):
         step = direction[j]
-        fall -= step * penalty_slope(limits, strength, j, coef[j])
-        curvature += strength.l2 * limits.ridges[j] * step * step
+        fall -= step * penalty_slope(penalty, strength, j, coef[j])
+        curvature += strength.l2 * penalty.l2_factors[j] * step * step
     for j in range(len(coef)):
         step = direction[j]
-        stop = (_edge(limits, strength, j, coef[j], step) - coef[j]) / step
+        stop = (_edge(penalty, strength, j, coef[j], step) - coef[j]) / step
         stops[j] = abs(stop) if step != 0 else np.inf
 
     length, stopped = 0.0, False
@@ -70,16 +70,16 @@ def search(
         if j < 0:
             break
         step, along = direction[j], read(columns, j, image)
-        ridge = strength.l2 * limits.ridges[j]
+        ridge = strength.l2 * penalty.l2_factors[j]
         pull = read(columns, j, state) - length * (along + ridge * step)
-        fall -= step * (pull - penalty_slope(limits, strength, j, coef[j]))
+        fall -= step * (pull - penalty_slope(penalty, strength, j, coef[j]))
         curvature += step * (step * (columns.curvatures[j] - ridge) - 2 * along)
         add(columns, j, -step, image)
         add(columns, j, -length * step, state)
-        coef[j] = _edge(limits, strength, j, coef[j], step)
+        coef[j] = _edge(penalty, strength, j, coef[j], step)
         direction[j], stops[j], stopped = 0.0, np.inf, True
 
     axpy(-length, image, state)
     for j in range(len(coef)):
-        coef[j] = min(max(coef[j] + length * direction[j], limits.lower[j]), limits.upper[j])
+        coef[j] = min(max(coef[j] + length * direction[j], penalty.lower[j]), penalty.upper[j])
     return stopped and length < 0.9

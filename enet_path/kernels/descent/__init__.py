@@ -1,0 +1,1 @@
+"""Least squares, one point after another: coordinate descent and an updated Cholesky factor."""

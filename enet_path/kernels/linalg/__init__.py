@@ -1,0 +1,1 @@
+"""Products and solves that NumPy and BLAS would do slowly at these shapes."""

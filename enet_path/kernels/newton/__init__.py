@@ -1,0 +1,1 @@
+"""Proximal Newton steps for any loss and penalty, on eight points at once."""

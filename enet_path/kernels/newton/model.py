@@ -1,0 +1,184 @@
+"""Minimise the loss's quadratic model plus the penalty, on the groups that are in play.
+
+Coordinate descent finds the support, and a Newton step on the free coordinates finishes. The eight
+points share one Hessian, yet each has its own support and ridge term, and so its own factor.
+"""
+
+from typing import NamedTuple
+
+from enet_path.kernels.compiler.jit import inlined, kernel
+from enet_path.kernels.compiler.lanes import Lanes, LaneVector, anywhere, where
+from enet_path.kernels.compiler.signatures import Floats, Table
+from enet_path.kernels.descent.coordinate import update
+from enet_path.kernels.linalg.lane_cholesky import factorise, row_start, solve
+from enet_path.kernels.linalg.vectors import axpy, clear
+from enet_path.kernels.newton.steps import advance, steepest_descent
+from enet_path.kernels.penalty import (
+    TINY,
+    Penalty,
+    Strength,
+    Strengths,
+    allowance,
+    group_dot,
+    group_norm,
+    is_free,
+    penalty_change,
+    span,
+)
+
+# Every coordinate gets this ridge in the factor, relative to its curvature. That keeps the factor
+# sound however dependent the columns are, and only shortens steps along which the loss is flat.
+LEAST_SHIFT = 1e-11
+MAX_TURNS = 30  # The driver then looks at the true loss again.
+MAX_TRIES = 12  # Of a step's length.
+SLOW = 0.2  # A group's curvature is renewed if a turn leaves more than this share of the violation.
+
+
+class Model(NamedTuple):
+    """The model, at a point. Every vector has a place for each member."""
+
+    hessian: Table
+    sizes: Floats  # About the Hessian's diagonal, but free of cancellation.
+    penalty: Penalty
+    coef: LaneVector
+    descents: LaneVector
+    factor: LaneVector
+    factored: LaneVector  # Which coordinates were free when it was made; −1 if it is out of date.
+    # The rest is room.
+    direction: LaneVector
+    moved: LaneVector
+    image: LaneVector
+
+
+@inlined
+def _move(model: Model, j: int, new: Lanes) -> None:
+    if anywhere(new != model.coef[j]):
+        axpy(model.coef[j] - new, model.hessian[j], model.descents)
+        model.coef[j] = new
+
+
+@kernel
+def _sweep(model: Model, strengths: Strengths, going: Lanes, admitting: Lanes) -> None:
+    """Update each lone coordinate that is not free, and each group of several."""
+    penalty, coef, target = model.penalty, model.coef, model.moved
+    for group in range(len(penalty.starts) - 1):
+        first, end = span(penalty, group)
+        if end - first == 1:
+            old, curvature = coef[first], max(model.hessian[first, first], TINY)
+            new = update(penalty, strengths, first, old, model.descents[first], curvature)
+            _move(model, first, where(admitting > is_free(penalty, first, old), new, old))
+            continue
+        curvature = TINY  # Gershgorin's bound on that of the group.
+        for j in range(first, end):
+            total = 0.0
+            for k in range(first, end):
+                total += abs(model.hessian[j, k])
+            curvature = max(curvature, total)
+        for j in range(first, end):
+            target[j] = model.descents[j] + curvature * coef[j]
+        pull, is_active = group_norm(target, first, end), group_norm(coef, first, end) > 0
+        shrunk = max(pull - strengths.l1 * penalty.l1_factors[first], 0.0)
+        moves = (going & is_active) | (admitting & (shrunk > allowance(penalty, strengths, first)))
+        share = shrunk / (pull + TINY) / (curvature + strengths.l2 * penalty.l2_factors[first])
+        for j in range(first, end):
+            _move(model, j, where(moves, share * target[j], coef[j]))
+
+
+@kernel
+def _refactor(model: Model, strengths: Strengths, going: Lanes, is_slow: bool) -> None:
+    """Bring the factor up to date with the free coordinates, from the first that has changed."""
+    penalty, coef, free, size = model.penalty, model.coef, model.factored, len(model.coef)
+    changed = size
+    for group in range(len(penalty.starts) - 1):
+        first, end = span(penalty, group)
+        is_lone = end - first == 1
+        now = is_free(penalty, first, coef[first]) if is_lone else group_norm(coef, first, end) > 0
+        if anywhere((going & (now != free[first])) | (free[first] < 0)) or (is_slow > is_lone):
+            changed = min(changed, penalty.starts[group] // 4 * 4)
+            for j in range(first, end):
+                free[j] = now
+
+    least_pivots = model.image
+    for group in range(len(penalty.starts) - 1 if changed < size else 0):
+        first, end = span(penalty, group)
+        # A group's norm curves across its coefficients, and not along them.
+        squares = group_dot(coef, coef, first, end)
+        bend = strengths.l1 * penalty.l1_factors[first] / group_norm(coef, first, end)
+        bend = where(free[first] & (squares > 0) & (end - first > 1), bend, 0.0)
+        for j in range(max(penalty.starts[group], changed), penalty.starts[group + 1]):
+            row, source = model.factor[row_start(j) :], model.hessian[j]
+            for k in range(j + 1):
+                row[k] = source[k] * free[k] * free[j]
+            along = bend * coef[j] / (squares + TINY)
+            for k in range(penalty.starts[group], j + 1):
+                row[k] -= along * coef[k]
+            least_pivots[j] = LEAST_SHIFT * model.sizes[j] + TINY
+            shift = max(strengths.l2 * penalty.l2_factors[j], least_pivots[j])
+            row[j] += where(free[j], shift + bend, model.sizes[j] + TINY)
+    factorise(model.factor, least_pivots, changed)
+
+
+@inlined
+def _first_stop(model: Model, strengths: Strengths) -> Lanes:
+    """Return how far along the direction some group first reaches zero or a bound."""
+    penalty, coef, direction, nearest = model.penalty, model.coef, model.direction, 1.0
+    for group in range(len(penalty.starts) - 1):
+        first, end = span(penalty, group)
+        inward, step = -group_dot(coef, direction, first, end), direction[first]
+        has_kink = strengths.l1 * penalty.l1_factors[first] > 0
+        to_zero = where(has_kink & (inward > 0), group_dot(coef, coef, first, end) / inward, 1.0)
+        bound = where(step > 0, penalty.upper[first], penalty.lower[first])
+        nearest = min(nearest, min(to_zero, where(step, (bound - coef[first]) / step, 1.0)))
+    return nearest * (1 + 1e-12)  # Just past it, so that the projection lands on it exactly.
+
+
+@kernel
+def _line_search(model: Model, strengths: Strengths, going: Lanes) -> Lanes:
+    """Take the longest projected step that lowers the model. Return where a stop cut it short."""
+    penalty, coef, moved, image = model.penalty, model.coef, model.moved, model.image
+    first_stop, length, searching, blocked = _first_stop(model, strengths), going, going, 0.0
+    for tries in range(MAX_TRIES):
+        stopped = advance(penalty, strengths, coef, model.direction, length, moved)
+        clear(image)
+        for j in range(len(coef)):
+            if anywhere(moved[j] != coef[j]):
+                axpy(moved[j] - coef[j], model.hessian[j], image)
+        change = penalty_change(penalty, strengths, coef, moved)
+        for j in range(len(coef)):
+            change += (moved[j] - coef[j]) * (image[j] / 2 - model.descents[j])
+        falls = searching & (change <= 0)
+        for j in range(len(coef)):
+            coef[j] = where(falls, moved[j], coef[j])
+            model.descents[j] -= where(falls, image[j], 0.0)
+        blocked, searching = blocked | (falls & stopped & (length < 1)), searching - falls
+        if not anywhere(searching):
+            break
+        # Up to the first stop the Newton step is sure to descend, so go there before long.
+        shorter = max(length / 3 * (tries < 3), first_stop)
+        length = searching * where(length > first_stop, shorter, length / 4)
+    return blocked
+
+
+@kernel
+def minimise_model(model: Model, strengths: Strengths, pending: Lanes, forcing: float) -> None:
+    """Move the pending points until their violation is `forcing` times what it was, or allowed."""
+    penalty, direction = model.penalty, model.direction
+    excess = steepest_descent(penalty, strengths, model.coef, model.descents, direction)
+    # Half the allowance leaves room for the model's own error.
+    slack = max(forcing * excess, 0.5)
+    loose = Strength(*strengths[:2], slack * strengths.threshold, slack * strengths.floor)
+    blocked, is_slow = 0.0, False
+    for _ in range(MAX_TURNS):
+        going = pending & (excess > slack)
+        if not anywhere(going):
+            break
+        # A blocked Newton step is finished first, or the same groups could come and go.
+        _sweep(model, loose, going, going > blocked)
+        _refactor(model, strengths, going, is_slow)
+        steepest_descent(penalty, strengths, model.coef, model.descents, direction)
+        for j in range(len(direction)):
+            direction[j] = where(going & model.factored[j], direction[j], 0.0)
+        solve(model.factor, direction)
+        blocked, before = _line_search(model, strengths, going), excess
+        excess = steepest_descent(penalty, strengths, model.coef, model.descents, direction)
+        is_slow = anywhere(going & (excess > max(SLOW * before, slack)))

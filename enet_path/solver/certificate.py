@@ -1,0 +1,59 @@
+"""What a point must achieve, and the check that it has, on all of X."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from enet_path import costs
+from enet_path.kernels import certificate
+from enet_path.kernels.certificate import Verdict
+from enet_path.kernels.penalty import Goal
+from enet_path.records import Floats, Mask
+from enet_path.runtime import parallel
+from enet_path.solver.objective import Centred, Fit
+from enet_path.solver.working_set import WorkingSet
+
+ROUNDING = 2e-14  # The relative error to expect in a gradient summed in double precision.
+
+
+class Certificate(NamedTuple):
+    """What is known of some points once they have been checked on all columns."""
+
+    losses: Floats
+    penalties: Floats
+    residuals: Floats
+    thresholds: Floats
+    converged: Mask
+    at_floor: Mask  # Whether only the rounding floor let it pass.
+    lacks_a_group: Mask
+
+
+def goal_for(
+    centred: Centred, alphas: Floats, tols: Floats, l1_ratio: float, margin: float = 1.0
+) -> Goal:
+    """Return the goal of solving some points to `margin` times their allowance."""
+    rounding = margin * ROUNDING
+    noise = rounding * centred.loss.response_size + 1e-300
+    return Goal(alphas, margin * tols, l1_ratio, noise, centred.offset_size, rounding)
+
+
+def certify(
+    working: WorkingSet, goal: Goal, coefs: Floats, fit: Fit, products: Floats
+) -> Certificate:
+    """Check points by a fresh fit on the working set, and by their products with the rest of X."""
+    table = np.empty((len(Verdict._fields), len(coefs)))
+    fixed = working.penalty, working.scales, working.outside
+
+    def judge(rows: slice) -> None:
+        own = Goal(goal.alphas[rows], goal.tols[rows], *goal[2:])
+        points = coefs[rows], fit.descents[rows], fit.mean_curvatures[rows], products[rows]
+        room = np.empty(2 * working.size + len(working.is_outside))
+        certificate.certify(own, *fixed, *points, room, Verdict(*table[:, rows]))
+
+    seconds = (4 * coefs.size + 1.6 * products.size) * costs.PASS
+    parallel.run(judge, parallel.shares(len(coefs), seconds))
+    verdict = Verdict(*table)
+    converged = np.maximum(verdict.excess_inside, verdict.excess_outside) <= 1
+    at_floor = converged & (verdict.excess_over_tol > 1)
+    found = verdict.penalties, verdict.residuals, verdict.thresholds
+    return Certificate(fit.losses, *found, converged, at_floor, verdict.excess_outside > 1)

@@ -1,0 +1,193 @@
+"""Any loss and any penalty: decide whether a Hessian pays, and hand the points to the driver."""
+
+import numpy as np
+
+from enet_path import costs
+from enet_path.kernels.compiler.lanes import LANES, aligned
+from enet_path.kernels.newton import driver
+from enet_path.kernels.newton.curvature import measure_at
+from enet_path.kernels.newton.evaluation import Assessment, Smooth, assess
+from enet_path.kernels.penalty import Goal, Penalty
+from enet_path.records import Floats, Indices
+from enet_path.runtime import memory, parallel
+from enet_path.runtime.progress import Progress
+from enet_path.solver import rooms
+from enet_path.solver.objective import Centred, Fit, Workload
+from enet_path.solver.working_set import WorkingSet
+
+WIDTH = 2 * LANES  # Points that threads solve at once. More would start too far from their answers.
+ITERATIONS_WITH, ITERATIONS_WITHOUT = 6, 30  # A Hessian; the second until it has been measured.
+FACTORINGS = 5  # For eight points.
+MAX_NEWTON_ROUNDS = 200  # Before the points go back to be certified, and start afresh.
+
+
+class ProximalNewton:
+    """Minimises a smooth convex loss plus the penalty, eight points at a time."""
+
+    def __init__(self, working: WorkingSet, centred: Centred, progress: Progress) -> None:
+        self._working, self._centred, self._progress = working, centred, progress
+        self.workload, self._iterations = Workload(), 0
+        self.ceiling = centred.loss.response_size**2 / 2
+        self._smooth: list[Smooth] = []  # One for each thread.
+        self._rooms: list[driver.Room] = []
+
+    def forget(self) -> None:
+        """Drop every Hessian and factor."""
+        self._rooms = []
+
+    def assess(self, coefs: Floats) -> Fit:
+        """Compute some points' fit afresh."""
+        count, needed = len(coefs), len(coefs) * (not self._working.is_complete)
+        residuals = np.empty((needed, *self._centred.offset.shape))
+        fit = Fit(np.empty(count), np.empty(count), np.empty(coefs.shape), residuals)
+        is_long = count > LANES and self._iteration_cost() * count > LANES * costs.THREAD
+        middle = -(-count // WIDTH) * LANES
+        parts = [slice(middle), slice(middle, None)] if is_long else [slice(None)]
+
+        def fill(task: tuple[Smooth, slice]) -> None:
+            smooth, part = task
+            room = aligned(2, coefs.shape[1], LANES)
+            assess(smooth, coefs[part], room, Assessment._make(each[part] for each in fit))
+
+        parallel.run(fill, list(zip(self._smooth_parts(len(parts)), parts, strict=False)))
+        return fit
+
+    def hessian(self, coef: Floats, members: Indices) -> Floats:
+        """Return the loss's Hessian at a point, among some entries of the working set's vectors."""
+        smooth = self._smooth_parts(1)[0]
+        room = rooms.curvature_room(smooth, len(members))
+        measure_at(smooth, np.repeat(coef[:, None], LANES, axis=1), members, room)
+        return room.hessian
+
+    def solve(self, penalty: Penalty, goal: Goal, coefs: Floats, max_rounds: int) -> Indices:
+        """Solve in place the points after the first two. Return the rounds of those reached."""
+        size, points = self._working.size, len(coefs) - 2
+        if not size:
+            return np.zeros(points, np.intp)
+        in_play = min(size, int(1.4 * np.count_nonzero(coefs[1])) + 20)
+        if goal.l1_ratio == 0 or goal.alphas[-1] < goal.alphas[1] / driver.SPAN**2:
+            in_play = size
+        capacity, cost = min(size, 2 * in_play + 100), self._cost_with_hessian(points, in_play)
+        if not memory.fits(2 * rooms.room_bytes(size, capacity)):
+            cost = np.inf
+        if self.cost_without_hessian(points, ITERATIONS_WITHOUT) < cost:
+            return self.solve_without_hessian(penalty, goal, coefs, max_rounds, cost)
+        self.workload = Workload()
+        price = 1 + self._hessian_cost(in_play) / self._iteration_cost()
+        policy = self._policy(min(max_rounds, MAX_NEWTON_ROUNDS), cost / points, price)
+        return self._run(penalty, goal, coefs, policy, capacity, cost / points * LANES)
+
+    def solve_without_hessian(
+        self, penalty: Penalty, goal: Goal, coefs: Floats, max_rounds: int, rival: float
+    ) -> Indices:
+        """Do as `solve` does by conjugate gradients, unless they cost far more than `rival`."""
+        each, points = self._iteration_cost(), len(coefs) - 2
+        max_rounds = int(min(max_rounds, 2 * rival / (each * -(-points // WIDTH)) + 30))
+        policy = self._policy(max_rounds, each, 0.0)
+        rounds = self._run(penalty, goal, coefs, policy, 0, each * ITERATIONS_WITHOUT)
+        self._iterations = int(rounds.max()) * (4 if rounds.max() >= max_rounds else 1)
+        self.workload = Workload(iterations=self._iterations)
+        return rounds
+
+    def cost_without_hessian(self, points: int, iterations: float) -> float:
+        """Estimate the seconds for some points, which take `iterations` unless more is known."""
+        each = (1.3 * self._iterations or iterations) * self._iteration_cost()
+        return _waves(points, each) * (each + costs.THREAD)
+
+    def _cost_with_hessian(self, points: int, in_play: int) -> float:
+        iteration = self._iteration_cost() + 8 * in_play**2 * costs.FACTOR_LANES
+        each = self._hessian_cost(in_play) + ITERATIONS_WITH * iteration
+        each += FACTORINGS * in_play**3 / 6 * costs.FACTOR_LANES
+        return _waves(points, each) * each
+
+    def _product_cost(self) -> float:
+        block, size = self._working.block, self._working.size
+        return block.lanes_cost * size / max(block.size, 1)
+
+    def _iteration_cost(self) -> float:
+        row = costs.ROW_LANES + costs.LOSS_LANES * (not self._working.problem.is_quadratic)
+        fixed = self._centred.offset.size * row + self._working.size * costs.COORDINATE_LANES
+        return 2 * self._product_cost() + fixed + 1e-6
+
+    def _hessian_cost(self, in_play: int) -> float:
+        # Sparse columns are stored by row, so each stripe reads them all.
+        is_dense = self._working.problem.design.matrix.stored == np.prod(
+            self._working.problem.design.matrix.shape
+        )
+        read = (in_play / 2 + LANES) / self._working.size if is_dense else 2
+        stripe = read * self._product_cost() + self._centred.offset.size * costs.ROW_LANES
+        return in_play / LANES * stripe
+
+    def _policy(self, max_rounds: int, iteration_cost: float, price: float) -> driver.Policy:
+        is_quadratic = self._working.problem.is_quadratic
+        unit = self._centred.loss.response_size if is_quadratic else 1.0
+        effort = int(costs.UNINTERRUPTED / iteration_cost) + 1
+        return driver.Policy(is_quadratic, self.ceiling, unit, price, max_rounds, effort)
+
+    def _run(
+        self,
+        penalty: Penalty,
+        goal: Goal,
+        coefs: Floats,
+        policy: driver.Policy,
+        capacity: int,
+        cost_of_eight: float,
+    ) -> Indices:
+        """Solve the points in one run, or if threads pay in waves of runs side by side."""
+        rounds, top = np.zeros(len(coefs), np.intp), 2
+        is_shared = _is_worth_threads(len(coefs) - 2, cost_of_eight)
+        tools = self._tools(WIDTH // LANES if is_shared else 1, capacity)
+
+        def run(task: tuple[tuple[Smooth, driver.Room], Indices]) -> int:
+            (smooth, room), points = task
+            rows = np.concatenate([[top - 2, top - 1], points])
+            own = goal._replace(alphas=goal.alphas[rows], tols=goal.tols[rows])
+            solved, taken = coefs[rows], rounds[rows]
+            room.clock[driver.FIRST] = 2
+            while not driver.solve(smooth, penalty, own, policy, room, solved, taken):
+                self._progress.advance(working_on=top + room.clock[driver.FIRST] - 4)
+            coefs[points], rounds[points] = solved[2:], taken[2:]
+            return room.clock[driver.FIRST] - 2
+
+        while top < len(coefs) and rounds.max() < policy.max_rounds:
+            self._progress.advance(working_on=top - 2)
+            points = np.arange(top, min(top + WIDTH, len(coefs)) if is_shared else len(coefs))
+            runs = (
+                [points[:LANES], points[LANES:]] if is_shared and len(points) > LANES else [points]
+            )
+            tasks = list(zip(tools, runs, strict=False))
+            reached = parallel.run(run, tasks, on_failure=self._progress.cancel)
+            top += sum(reached) if reached[0] == len(runs[0]) else reached[0]
+        return rounds[2:top]
+
+    def _smooth_parts(self, count: int) -> list[Smooth]:
+        working = self._working
+        if not self._smooth or len(self._smooth[0].features.places) != working.size:
+            roots, n_outputs = working.problem.design.roots, len(self._centred.offset)
+            self._smooth, self._rooms = [], []  # Before their successors take room.
+            features = working.block.features(working.places, working.outputs, roots, n_outputs)
+        else:
+            features = self._smooth[0].features
+        while len(self._smooth) < count:
+            self._smooth.append(rooms.smooth_part(working, self._centred, features))
+        return self._smooth
+
+    def _tools(self, count: int, capacity: int) -> list[tuple[Smooth, driver.Room]]:
+        """Return each thread's buffers. A room that is kept keeps its Hessian."""
+        smooth, size = self._smooth_parts(count), self._working.size
+        if self._rooms:
+            kept = len(self._rooms[0].members.coordinates)
+            self._rooms = self._rooms if kept >= capacity and bool(kept) == bool(capacity) else []
+        if missing := smooth[len(self._rooms) : count]:
+            what, remedy = f"a working set of {size:,} coefficients", "lower max_features"
+            memory.require(len(missing) * rooms.room_bytes(size, capacity), what, remedy)
+            self._rooms += [rooms.driver_room(each, capacity) for each in missing]
+        return list(zip(smooth, self._rooms, strict=False))
+
+
+def _is_worth_threads(points: int, cost_of_eight: float) -> bool:
+    return points > LANES and cost_of_eight > costs.THREAD and not parallel.is_worker()
+
+
+def _waves(points: int, cost_of_eight: float) -> int:
+    return -(-points // (WIDTH if _is_worth_threads(points, cost_of_eight) else LANES))
