@@ -87,12 +87,15 @@ def fit_path(
     fit_intercept: bool = True,
     sample_weight: Any = None,
     penalty_factor: PerFeature = None,
+    feature_groups: Any = None,
+    joint: bool = True,
     adaptive: bool = False,
     lower: PerFeature = None,
     upper: PerFeature = None,
     max_features: int | None = None,
     family: str | Family = "gaussian",
     offset: Any = None,
+    strata: Any = None,
     impute: bool = False,
     feature_names: Sequence[str] | None = None,
     tol: float = 1e-6,
@@ -108,13 +111,15 @@ def fit_path(
 
         ½ Σ wᵢ (yᵢ − b₀ − xᵢ·β)²  +  alpha Σ fⱼ (r |βⱼ| + ½ (1 − r) βⱼ²)
 
-    Other families replace the first term with the weighted mean negative log-likelihood.
+    Other families replace the first term with the weighted mean negative log-likelihood. For a
+    group g of features, or a feature's several outputs, |βⱼ| becomes √|g| times the group's norm.
 
     Parameters
     ----------
     X : array, sparse matrix, table or Dask array of shape (n, p)
         Of any real type and layout, in memory or mapped from a file. It is never changed.
-    y : array or series of shape (n,)
+    y : array, series or table of shape (n,) or (n, k)
+        In a form that the family takes.
     l1_ratio : float or "balanced"
         From 1, the lasso, to 0, ridge. What a number between them does depends on y's units.
         "balanced" is whichever of …, 0.01, 0.1, 0.5, 0.9, 0.99, … is half-way for this y.
@@ -131,7 +136,12 @@ def fit_path(
     fit_intercept : bool
     sample_weight : array of shape (n,), optional
     penalty_factor : array of shape (p,) or dict by name, optional
-        0 leaves a feature unpenalised, and inf excludes it.
+        0 leaves a feature unpenalised, and inf excludes it. A group has one factor.
+    feature_groups : array of shape (p,), dict of lists of features, or "columns", optional
+        Features that enter together: those with the same label, those listed under one name, or
+        the levels of each categorical column.
+    joint : bool
+        With several outputs, whether a feature enters for all of them at once.
     adaptive : bool
         Divide each factor by the size of its feature's coefficient in a ridge fit, so that large
         effects are shrunk less. Each fold or subsample makes its own ridge fit.
@@ -139,11 +149,16 @@ def fit_path(
         Bounds on the coefficients, with lower ≤ 0 ≤ upper.
     max_features : int, optional
         End the path before the first point with more non-zero coefficients than this.
-    family : {"gaussian", "binomial", "poisson"} or Family
-        A binomial y holds any two labels, of which the last is modelled unless
-        ``Binomial(positive=...)`` names one; or two columns that count failures and successes.
-    offset : float or array of shape (n,), optional
+    family : str or Family
+        "gaussian" takes one column of y or several. "binomial" takes any two labels, of which the
+        last is modelled unless ``Binomial(positive=...)`` names one, or counts of failures and
+        successes. "multinomial" takes labels, or counts of each class. "poisson", "gamma",
+        ``NegativeBinomial(theta)`` and ``Tweedie(power)`` have a log link. "cox" takes the columns
+        (time, event) or (start, stop, event).
+    offset : float or array of shape (n,) or (n, outputs), optional
         A known part of the linear predictor.
+    strata : array of shape (n,), optional
+        For family="cox": rows with the same label share a baseline hazard.
     impute : bool
         Read a missing number in X as its column's mean, and a missing category as a level.
     feature_names : sequence of str, optional
@@ -157,7 +172,7 @@ def fit_path(
         environment sets for numerical threads. It never changes the result.
     progress : bool, optional
         Show a bar. By default one appears if the work is long and someone is watching.
-    start : array of shape (p,), optional
+    start : array of shape (p,) or (outputs, p), optional
         Coefficients to start from. They change the time taken, not the answer.
 
     Returns
@@ -258,7 +273,7 @@ def cross_validate(
     l1_ratio : float, sequence of float, "balanced" or "all"
         As in `fit_path` and `fit_sweep`.
     folds : int, array of fold ids, scikit-learn splitter, or iterable of (train, test) rows
-        A count deals shuffled rows to the folds, evenly within each class of a binomial y.
+        A count deals shuffled rows to the folds, with classes or events spread evenly.
     repeats : int
         Shuffle a count of folds this many times. That steadies the mean loss, and leaves the
         standard error that of one shuffle.
@@ -266,7 +281,7 @@ def cross_validate(
         Rows with the same value stay in the same fold.
     seed : int or None
         For the shuffle.
-    metric : {"mse", "mae", "deviance", "auc", "error"} or callable, optional
+    metric : {"mse", "mae", "deviance", "auc", "error", "concordance"} or callable, optional
         By default "mse" for the Gaussian family, and otherwise "deviance". Losses are reported,
         so "auc" gives 1 − AUC. A callable takes `(y, predicted_mean, weights)` for one fold, with
         a binomial y coded 0 and 1, and returns a loss.
@@ -361,7 +376,7 @@ def _fit(
 ) -> tuple[Study, Source]:
     plan = _plan(asked, options)
     data, labels = read_data(X, y, **{name: options[name] for name in _MODEL_OPTIONS})
-    start = _read_start(options.get("start"), data.matrix.shape[1])
+    start = _read_start(options.get("start"), data)
     adaptive = check.flag(options["adaptive"], "adaptive")
     with Progress(show=options["progress"]) as bar:
         if adaptive:
@@ -413,8 +428,8 @@ def _read_ratios(given: Any, argument: str) -> tuple[float | str, ...]:
     return tuple(found)
 
 
-def _read_start(start: Any, p: int) -> Start | None:
-    if start is None or not (coef := read_start(start, p)).any():
+def _read_start(start: Any, data: Data) -> Start | None:
+    if start is None or not (coef := read_start(start, data)).any():
         return None
     return Start(0.0, np.flatnonzero(coef), coef[coef != 0])
 

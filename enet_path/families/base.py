@@ -2,12 +2,15 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from numbers import Real
 from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from enet_path.families.loss import Derivatives, Loss
-from enet_path.records import Floats, Indices
+from enet_path.records import Baseline, Floats, Indices
+
+LEAST_UNEXPLAINED = 1e-15  # What is left of a perfect fit is rounding.
 
 
 class Observed(Protocol):
@@ -16,6 +19,7 @@ class Observed(Protocol):
     n_columns: int
     headings: tuple[str, ...] | None  # Of its columns, if they have any.
     weights: Floats | None  # As the user gave them.
+    strata: Indices | None  # Each row's code.
 
     def numbers(self) -> Floats:
         """Return one finite number for each row."""
@@ -38,6 +42,8 @@ class Response(NamedTuple):
     classes: np.ndarray | None = None
     trials: Floats | None = None  # How many observations each row stands for.
     n_trials: int | None = None  # In all the rows with weight, if y or the weights count them.
+    output_names: tuple[str, ...] = ()  # If there are several.
+    strata: tuple[str, ...] = ()  # Their names, by code.
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,7 @@ class Family(ABC):
     """A kind of response: how to read it, what to call things, and its loss.
 
     A family's fields are its parameters, which are saved with a fit as JSON. Weights sum to one
-    over all the rows.
+    over all the rows. A linear predictor has the rows on its last axis, and any outputs before it.
 
     Attributes
     ----------
@@ -59,6 +65,10 @@ class Family(ABC):
         The words for exp(coefficient), if that means anything.
     is_quadratic : bool
         Whether the loss is that of least squares.
+    has_classes : bool
+        Whether y is made of classes.
+    has_risk_sets : bool
+        Whether y is times and events, so that rows are judged against others in their stratum.
     has_intercept : bool
         False if adding a constant to the linear predictor changes nothing.
     is_symmetric : bool
@@ -70,6 +80,8 @@ class Family(ABC):
     fit_name: ClassVar[str] = "deviance explained"
     ratio_name: ClassVar[str | None] = None
     is_quadratic: ClassVar[bool] = False
+    has_classes: ClassVar[bool] = False
+    has_risk_sets: ClassVar[bool] = False
     has_intercept: ClassVar[bool] = True
     is_symmetric: ClassVar[bool] = False
 
@@ -116,6 +128,22 @@ class Family(ABC):
         """Return how many more distinct observations there are than rows that count trials."""
         return 0
 
+    def n_events(self, y: Floats) -> int:
+        """Return how many rows end in an event, if the family has risk sets."""
+        return 0
+
+    def fold_strata(self, y: Floats) -> Indices:
+        """Return a small code for each row's kind. Folds share out each kind evenly."""
+        return np.zeros(len(y), np.intp)
+
+    def class_shares(self, y: Floats) -> Floats:
+        """Return each row's share of each class, with shape (n, n_classes)."""
+        return np.empty((len(y), 0))
+
+    def baseline(self, y: Floats, weights: Floats, linear: Floats) -> Baseline:
+        """Estimate the baseline hazard under each of K linear predictors."""
+        raise ValueError(f"family={self.name!r} has no survival curves; they need family='cox'")
+
     def misfit(self, n: float, deviance_ratios: Floats, losses: Floats) -> Floats:
         """Return an information criterion's first term, from mean negative log-likelihoods."""
         return 2 * n * losses
@@ -143,3 +171,17 @@ class Family(ABC):
     def derivatives(self, y: Floats, weights: Floats, linear: Floats) -> Derivatives:
         """Evaluate the loss at linear predictors of shape (K, n) or (K, outputs, n)."""
         return self.bind(y, weights).at(linear)
+
+
+def misfit_with_free_dispersion(n: float, deviance_ratios: Floats) -> Floats:
+    """Return an information criterion's first term, with the dispersion estimated at each point."""
+    return n * np.log(np.maximum(1 - deviance_ratios, LEAST_UNEXPLAINED))
+
+
+def as_parameter(value: object, name: str, least: float, most: float) -> float:
+    """Return a family's parameter as a float, which JSON can hold."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not least <= float(value) <= most:
+        raise ValueError(f"{name} must be between {least:g} and {most:g}, not {value}")
+    return float(value)

@@ -31,6 +31,7 @@ class Binomial(Family):
     name = "binomial"
     metrics = ("deviance", "mse", "mae", "error", "auc")
     ratio_name = "odds ratio"
+    has_classes = True
 
     def __post_init__(self) -> None:
         if isinstance(self.positive, np.generic):  # Which JSON could not hold.
@@ -104,6 +105,12 @@ class Binomial(Family):
             absent = place if classes is None else classes[place].item()
             raise ValueError(f"{what} has no row of class {absent!r} with a positive weight")
 
+    def class_shares(self, y: Floats) -> Floats:
+        return np.column_stack([1 - y, y])
+
+    def fold_strata(self, y: Floats) -> Indices:
+        return (np.floor(y) + np.ceil(y)).astype(np.intp)  # Mixed rows are a kind of their own.
+
     def open_ends(self, y: Floats) -> Floats:
         return np.select([y == 1, y == 0], [1.0, -1.0], 0.0)
 
@@ -148,7 +155,9 @@ def _two_classes(classes: np.ndarray) -> np.ndarray:
     shown = ", ".join(repr(str(each)[:60]) for each in classes[:6])
     more = f" and {len(classes) - 6:,} more" if len(classes) > 6 else ""
     are_fractions = classes.dtype.kind == "f" and (classes % 1).any()
-    remedy = "; for proportions, give the trials as sample_weight" if are_fractions else ""
+    remedy = "; for more, use family='multinomial'" if len(classes) > 2 else ""
+    if are_fractions:
+        remedy = "; for proportions, give the trials as sample_weight"
     raise ValueError(
         f"family='binomial' needs two classes, but y has {found}: {shown}{more}{remedy}"
     )

@@ -1,26 +1,30 @@
-"""A measurement, fitted by least squares."""
+"""One measurement or several, fitted by least squares."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from enet_path.families.base import Family
+from enet_path.families.base import Family, Observed, Response, misfit_with_free_dispersion
 from enet_path.families.loss import Loss, root_mean_square, rows_of
 from enet_path.kernels.compiler.lanes import Lanes
 from enet_path.kernels.newton.loss import Band, Rows
 from enet_path.records import Floats
 
-LEAST_UNEXPLAINED = 1e-15  # What is left of a perfect fit is rounding.
-
 
 @dataclass(frozen=True)
 class Gaussian(Family):
-    """Squared error."""
+    """Squared error, summed over the columns of y."""
 
     name = "gaussian"
     metrics = ("mse", "mae", "deviance")
     fit_name = "R²"
     is_quadratic = True
+
+    def read(self, observed: Observed, classes: np.ndarray | None = None) -> Response:
+        if observed.n_columns == 1:
+            return Response(self, observed.numbers())
+        names = observed.headings or tuple(map("y{}".format, range(observed.n_columns)))
+        return Response(self, observed.table(), output_names=names)
 
     def response_scale(self, y: Floats, weights: Floats, offset: Floats) -> float:
         deviations = (y.T - offset.T).T - self.guess(y, weights, offset)
@@ -30,8 +34,7 @@ class Gaussian(Family):
         return 1 if y.ndim == 1 else y.shape[1]
 
     def misfit(self, n: float, deviance_ratios: Floats, losses: Floats) -> Floats:
-        # The variance is estimated at each point.
-        return n * np.log(np.maximum(1 - deviance_ratios, LEAST_UNEXPLAINED))
+        return misfit_with_free_dispersion(n, deviance_ratios)
 
     def mean(self, linear: Floats) -> Floats:
         return linear

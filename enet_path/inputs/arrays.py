@@ -14,7 +14,7 @@ from enet_path.records import Floats
 
 _FOR_TEXT = {
     "X": ", or pass a table to have categories encoded",
-    "y": ", or use family='binomial' for two classes",
+    "y": ", or use family='binomial' for two classes and 'multinomial' for more",
 }
 
 
@@ -121,7 +121,7 @@ def as_labels(values: Any, argument: str, n: int) -> np.ndarray:
     column = as_column(values, argument, n)[0]
     if column.dtype.kind in "OT":  # Python objects, or text of any length.
         labels = column.tolist()
-        if missing := [row for row, label in enumerate(labels) if _is_gap(label)]:
+        if missing := [row for row, label in enumerate(labels) if is_gap(label)]:
             raise ValueError(f"{argument} has no label at row {missing[0]}; drop it or fill it in")
         column = np.array(labels)
     if column.dtype.kind in "fc" or np.ma.is_masked(column):
@@ -129,7 +129,7 @@ def as_labels(values: Any, argument: str, n: int) -> np.ndarray:
     return column.astype(str) if column.dtype.kind in "OS" else column
 
 
-def _is_gap(label: Any) -> bool:
+def is_gap(label: Any) -> bool:
     """Tell None, NaN and pandas' NA, which is neither equal nor unequal to itself."""
     same = label == label
     return label is None or not isinstance(same, (bool, np.bool_)) or not same

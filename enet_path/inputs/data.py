@@ -9,8 +9,9 @@ from enet_path.design.imputed import fill_gaps
 from enet_path.families import Family, as_family
 from enet_path.inputs import encoding, options
 from enet_path.inputs.alignment import require_aligned
-from enet_path.inputs.arrays import as_matrix, as_numbers, as_offset
-from enet_path.inputs.response import read_response
+from enet_path.inputs.arrays import as_matrix, as_numbers
+from enet_path.inputs.groups import Groups, read_groups, with_groups
+from enet_path.inputs.response import read_offset, read_response
 from enet_path.inputs.tables import Cells, is_table, read_cells
 from enet_path.names import Names
 from enet_path.penalty import PenaltyOptions
@@ -27,6 +28,9 @@ class Labels(NamedTuple):
     has_offset: bool
     n_trials: int | None
     fill_values: Floats | None
+    output_names: tuple[str, ...]
+    group_names: tuple[str, ...]
+    strata: tuple[str, ...]
 
 
 class _Features(NamedTuple):
@@ -35,6 +39,7 @@ class _Features(NamedTuple):
     names: tuple[str, ...] | None
     columns: Columns | None
     penalty: PenaltyOptions
+    groups: Groups | None
 
 
 def read_data(
@@ -45,57 +50,89 @@ def read_data(
     fit_intercept: bool = True,
     sample_weight: Any = None,
     penalty_factor: Any = None,
+    feature_groups: Any = None,
+    joint: bool = True,
     lower: Any = None,
     upper: Any = None,
     family: str | Family = "gaussian",
     offset: Any = None,
+    strata: Any = None,
     feature_names: Any = None,
     impute: bool = False,
     classes: np.ndarray | None = None,
+    outputs: tuple[str, ...] = (),
 ) -> tuple[Data, Labels]:
-    """Validate everything that defines the model, with the `classes` of an earlier fit if any.
+    """Validate everything that defines the model, with any earlier fit's `classes` and `outputs`.
 
     An array X is never copied, and is read only to impute it.
     """
     family, impute = as_family(family), options.flag(impute, "impute")
     fit_intercept = options.flag(fit_intercept, "fit_intercept")
-    require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset)
+    require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset, strata=strata)
     given = read_cells(X, gaps=impute) if is_table(X) else as_matrix(X, gaps=impute)
     n = given.n_rows if isinstance(given, Cells) else given.shape[0]
-    response, weights, target = read_response(family, y, sample_weight, n, classes)
+    response, weights, target = read_response(family, y, sample_weight, n, classes, strata, outputs)
     family.require_variation(response.y, weights, response.classes, "y")
 
-    limits = penalty_factor, lower, upper
+    asked = feature_groups, penalty_factor, lower, upper
     if isinstance(given, Cells):
-        columns = encoding.find_columns(given, weights, fit_intercept)
-        features = _features(int(columns.starts[-1]), feature_names, columns, *limits)
+        columns = encoding.find_columns(given, weights, fit_intercept or not family.has_intercept)
+        features = _features(int(columns.starts[-1]), feature_names, columns, *asked)
         features = _with_references(features, columns, given, weights)
         matrix = as_matrix(encoding.assemble(given, features.columns or columns))
     else:
-        matrix, features = given, _features(given.shape[1], feature_names, None, *limits)
+        matrix, features = given, _features(given.shape[1], feature_names, None, *asked)
+    penalty = _penalty(features, options.flag(joint, "joint"), len(response.output_names))
     filled, fills = fill_gaps(matrix, weights) if impute else (matrix, None)
 
     data = Data(
         filled,
         response.y,
         weights,
-        as_offset(offset, n),
+        read_offset(offset, n, family, response.output_names),
         response.family,
-        features.penalty,
+        penalty,
         options.flag(standardize, "standardize"),
-        fit_intercept,
+        fit_intercept and family.has_intercept,
         features.names,
         impute=filled is not matrix,
     )
-    has_offset, n_trials = offset is not None, response.n_trials
-    return data, Labels(features.columns, target, response.classes, has_offset, n_trials, fills)
+    return data, Labels(
+        columns=features.columns,
+        target=target,
+        classes=response.classes,
+        has_offset=offset is not None,
+        n_trials=response.n_trials,
+        fill_values=fills,
+        output_names=response.output_names,
+        group_names=features.groups.names if features.groups and penalty.groups is not None else (),
+        strata=response.strata,
+    )
 
 
-def _features(p: int, given_names: Any, columns: Columns | None, *limits: Any) -> _Features:
+def _features(
+    p: int, given_names: Any, columns: Columns | None, grouping: Any, *limits: Any
+) -> _Features:
     names = encoding.feature_names(columns) if columns else None
     if given_names is not None:
         names = options.feature_names(given_names, p)
-    return _Features(names, columns, options.penalty(Names(p, names, columns), *limits))
+    known = Names(p, names, columns)
+    groups = read_groups(grouping, known, columns)
+    if groups:
+        known = Names(p, names, columns, groups.members())
+    return _Features(names, columns, options.penalty(known, *limits), groups)
+
+
+def _penalty(features: _Features, joint: bool, n_outputs: int) -> PenaltyOptions:
+    """Return the penalty with its groups, of features and of outputs."""
+    penalty = features.penalty._replace(joint=joint)
+    if penalty.bounded and joint and n_outputs > 1:
+        raise ValueError(
+            f"bounds cannot be set on a feature whose {n_outputs} coefficients are penalised "
+            "together; use joint=False"
+        )
+    names = Names(len(penalty.factors), features.names, features.columns)
+    return with_groups(penalty, features.groups, names)
 
 
 def _with_references(
@@ -115,7 +152,8 @@ def _with_references(
                 )
     factors, lower, upper = penalty.factors[kept], penalty.lower[kept], penalty.upper[kept]
     penalty = penalty._replace(factors=factors, lower=lower, upper=upper)
-    return _Features(tuple(compress(names, kept)), columns, penalty)
+    groups = features.groups.among(kept) if features.groups else None
+    return _Features(tuple(compress(names, kept)), columns, penalty, groups)
 
 
 def describe(problem: Problem, labels: Labels, tol: float) -> Description:
@@ -132,13 +170,16 @@ def describe(problem: Problem, labels: Labels, tol: float) -> Description:
         given_names=data.names,
         lower=penalty.lower if penalty.bounded else None,
         upper=penalty.upper if penalty.bounded else None,
+        feature_groups=penalty.groups,
+        joint=penalty.joint,
         **labels._asdict(),
     )
 
 
-def read_start(start: Any, p: int) -> Floats:
-    """Return finite coefficients to start from."""
-    coef = as_numbers(start, "start").astype(np.float64)
-    if coef.shape != (p,) or not np.isfinite(coef).all():
-        raise ValueError(f"start must hold one finite coefficient for each of {p:,} features")
-    return coef
+def read_start(start: Any, data: Data) -> Floats:
+    """Return finite coefficients to start from, one output after another."""
+    coef, p, n_outputs = as_numbers(start, "start"), data.matrix.shape[1], data.n_outputs
+    if coef.shape != ((p,) if n_outputs == 1 else (n_outputs, p)) or not np.isfinite(coef).all():
+        rows = f", in a row for each of {n_outputs} outputs" if n_outputs > 1 else ""
+        raise ValueError(f"start must hold one finite coefficient for each of {p:,} features{rows}")
+    return coef.astype(np.float64).ravel()

@@ -22,10 +22,10 @@ LARGE = 2**25  # Entries, or 256 MB.
 NARROW = 100  # Features that are kept dense unless they are large.
 
 
-def find_columns(cells: Cells, weights: Floats, fit_intercept: bool) -> Columns:
+def find_columns(cells: Cells, weights: Floats, is_centred: bool) -> Columns:
     """Decide how to encode each column. The first of two levels is the other's reference."""
     encoded = {}
-    needs_constant = not fit_intercept  # Which the first categorical column then stands in for.
+    needs_constant = not is_centred  # Which the first categorical column then stands in for.
     for j, series in cells.others.items():
         name, kind = cells.names[j], cells.kind(j)
         if kind == "boolean":

@@ -78,7 +78,7 @@ def _per_feature(names: Names, given: Any, argument: str, default: float) -> Flo
     values = np.full(names.p, default)
     if given is None:
         return values
-    if isinstance(given, Mapping) or _is_labelled(given, names):
+    if isinstance(given, Mapping) or names.index_names_features(given):
         for name, value in given.items():
             values[names.find(name, argument)] = as_numbers(value, argument)
     else:
@@ -93,11 +93,3 @@ def _per_feature(names: Names, given: Any, argument: str, default: float) -> Flo
         j, limit = int(valid.argmin()), "most" if default < 0 else "least"
         raise ValueError(f"{argument} must be at {limit} 0, not {values[j]} for {names.label(j)}")
     return values
-
-
-def _is_labelled(given: Any, names: Names) -> bool:
-    """Tell a pandas series whose index names features from one that merely counts its values."""
-    if not hasattr(given, "items"):
-        return False
-    labels = [name for name, _ in given.items()]
-    return labels != list(range(len(labels))) or all(name in names for name in labels)

@@ -5,6 +5,8 @@ from decimal import Decimal, InvalidOperation
 from enum import Enum
 from typing import Any
 
+import numpy as np
+
 from enet_path.records import label
 
 
@@ -46,3 +48,13 @@ def in_order(values: Iterable[Any], declared: Sequence[str] = ()) -> list[Any]:
         return (2, 0, text) if number is None else (1, number, text)
 
     return sorted(values, key=key)
+
+
+def distinct_in_order(labels: np.ndarray, native: Any, example: Any) -> np.ndarray:
+    """Return the labels that occur, in any order that their series or their enum declares."""
+    found, declared = np.unique(labels), declared_order(native)
+    if isinstance(example, Enum):
+        declared = list(map(label, np.array(list(type(example))).tolist()))
+    if found.dtype.kind != "U" and not declared:
+        return found
+    return np.array(in_order(found.tolist(), declared), found.dtype)

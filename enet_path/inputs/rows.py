@@ -39,7 +39,8 @@ def read_features(
             return SparseMatrix(sparse.csc_array(X)), features
     elif is_table(X):  # After a fit without names, its columns count by position.
         cells = read_cells(X, gaps=True)
-        X = assemble(cells, find_columns(cells, np.ones(cells.n_rows), description.fit_intercept))
+        is_centred = description.fit_intercept or not description.distribution.has_intercept
+        X = assemble(cells, find_columns(cells, np.ones(cells.n_rows), is_centred))
     matrix = as_matrix(X, gaps=True)
     if (width := matrix.shape[1]) != len(features):
         raise ValueError(f"X has {width:,} columns, but the fit had {len(features):,} features")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import gc
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -59,6 +59,9 @@ class Cells:
 
     def factor(self, j: int) -> Factor:
         """Return one of the other columns as labels."""
+        if j not in self._factors and hasattr(native := self.others[j].to_native(), "factorize"):
+            with suppress(TypeError):  # Cells that cannot be hashed get their error below.
+                self._factors[j] = _factorized(native)
         if j not in self._factors:
             cells = _to_list(self.others[j])
             for row in np.flatnonzero(_missing(self.others[j])).tolist():
@@ -271,6 +274,15 @@ def _missing(series: nw.Series) -> np.ndarray:
     if series.dtype.is_float():
         missing = missing | series.is_nan().fill_null(True)
     return missing.to_numpy()
+
+
+def _factorized(series: Any) -> Factor:
+    """Let pandas find its own codes, without a Python object for each cell."""
+    codes, values = series.factorize()
+    gaps = codes < 0
+    codes[gaps] = len(values)
+    values = values.tolist() + [None] * bool(gaps.any())
+    return Factor(values, codes.astype(np.min_scalar_type(len(values))))
 
 
 def _to_list(series: nw.Series) -> list[Any]:
