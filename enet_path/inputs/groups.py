@@ -1,6 +1,6 @@
 """Groups of features that enter a model together."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -83,7 +83,8 @@ def with_groups(penalty: PenaltyOptions, groups: Groups | None, names: Names) ->
 def _from_members(given: Mapping[Any, Any], names: Names) -> tuple[Indices, list[str]]:
     codes, labels = np.full(names.p, ALONE), list(map(label, given))
     for code, members in enumerate(given.values()):
-        for member in [members] if np.isscalar(members) else members:
+        is_several = isinstance(members, Iterable) and not isinstance(members, str)
+        for member in members if is_several else [members]:
             for j in names.find(member, "feature_groups"):
                 if codes[j] not in (ALONE, code):
                     raise ValueError(

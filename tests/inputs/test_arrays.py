@@ -68,7 +68,7 @@ BAD = [
     ({"X": X[:0], "y": y[:0]}, "X is empty"),
     ({"X": X[:, :0]}, "X is empty"),
     ({"y": y[1:]}, r"y has shape \(11,\), but X has 12 rows"),
-    ({"y": np.column_stack([y, y])}, r"y has shape \(12, 2\)"),
+    ({"y": np.ones((12, 2)), "family": "poisson"}, r"y has shape \(12, 2\)"),
     ({"offset": y[1:]}, "offset has shape"),
     ({"sample_weight": y[1:]}, "sample_weight has shape"),
     ({"sample_weight": spoiled(np.ones(12), 4, -1)}, "sample_weight is negative at row 4"),

@@ -24,7 +24,7 @@ MIXED = {"age": [30, 41, 52], "site": ["b", "a", "b"], "ok": [True, False, True]
 
 def encode_table(X):
     cells = read_cells(X)
-    columns = find_columns(cells, np.full(cells.n_rows, 1 / cells.n_rows), fit_intercept=True)
+    columns = find_columns(cells, np.full(cells.n_rows, 1 / cells.n_rows), is_centred=True)
     return assemble(cells, columns), feature_names(columns), columns
 
 
