@@ -69,7 +69,10 @@ def test_awkward_groups_meet_the_optimality_conditions(kind, family):
         linear = X @ coef + intercept
         pulls = (y - (linear if family == "gaussian" else 1 / (1 + np.exp(-linear)))) @ X / 30
         for members in labels == np.unique(labels)[:, None]:
-            pull, size = pulls[members] / (alpha * members.sum() ** 0.5), np.linalg.norm(coef[members])
+            pull, size = (
+                pulls[members] / (alpha * members.sum() ** 0.5),
+                np.linalg.norm(coef[members]),
+            )
             assert np.linalg.norm(pull) < 1 + 1e-5
             assert_allclose(pull * size, coef[members], atol=1e-5 * size)
 
