@@ -118,9 +118,11 @@ def _features(
         names = options.feature_names(given_names, p)
     known = Names(p, names, columns)
     groups = read_groups(grouping, known, columns)
-    if groups:
-        known = Names(p, names, columns, groups.members())
-    return _Features(names, columns, options.penalty(known, *limits), groups)
+    if groups is None:
+        return _Features(names, columns, options.penalty(known, *limits), None)
+    penalty = options.penalty(Names(p, names, columns, groups.members()), *limits)
+    # An excluded feature must not count towards its group's size.
+    return _Features(names, columns, penalty, groups.apart(penalty.factors == np.inf, known))
 
 
 def _penalty(features: _Features, joint: bool, n_outputs: int) -> PenaltyOptions:

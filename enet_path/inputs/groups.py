@@ -29,6 +29,12 @@ class Groups(NamedTuple):
             members.setdefault(self.names[code], []).append(j)
         return members
 
+    def apart(self, is_alone: Mask, names: Names) -> "Groups":
+        """Return the groups with each of some features in one of its own, under its own name."""
+        alone, codes = np.flatnonzero(is_alone), self.codes.copy()
+        codes[alone] = len(self.names) + np.arange(len(alone))
+        return _numbered(codes, (*self.names, *map(names.name, alone.tolist())))
+
     def among(self, kept: Mask) -> "Groups":
         """Return the groups of some features."""
         return _numbered(self.codes[kept], self.names)
@@ -52,9 +58,7 @@ def read_groups(given: Any, names: Names, columns: Columns | None) -> Groups | N
         codes, labels = _from_members(given, names)
     else:
         codes, labels = _from_labels(given, names.p, columns)
-    alone = np.flatnonzero(codes == ALONE)
-    codes[alone] = len(labels) + np.arange(len(alone))
-    return _numbered(codes, (*labels, *map(names.name, alone.tolist())))
+    return Groups(codes, tuple(labels)).apart(codes == ALONE, names)
 
 
 def with_groups(penalty: PenaltyOptions, groups: Groups | None, names: Names) -> PenaltyOptions:
@@ -64,7 +68,7 @@ def with_groups(penalty: PenaltyOptions, groups: Groups | None, names: Names) ->
     codes, factors = groups.codes, penalty.factors
     least = np.full(len(groups.names), np.inf)
     np.minimum.at(least, codes, factors)
-    if (differs := (factors > least[codes]) & (factors < np.inf)).any():
+    if (differs := factors > least[codes]).any():
         j = int(differs.argmax())
         raise ValueError(
             f"a group has one penalty_factor, but in {groups.names[codes[j]]!r} it is "

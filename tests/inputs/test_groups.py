@@ -44,7 +44,8 @@ def test_a_tables_columns_stand_for_their_levels():
 def test_a_group_takes_its_factor_by_name_and_a_member_may_be_excluded():
     options = {"feature_groups": list("aaabb"), "penalty_factor": {"a": 2, "x1": np.inf}}
     assert read_data(X, Y, **options)[0].penalty.factors.tolist() == [2, np.inf, 2, 1, 1]
-    assert (fit_path(X, Y, **options).coefs[-1] != 0).tolist() == [True, False, True, True, True]
+    without = fit_path(X[:, [0, 2, 3, 4]], Y, feature_groups=list("aabb"), penalty_factor={"a": 2})
+    assert_allclose(fit_path(X, Y, **options).coefs, np.insert(without.coefs, 1, 0, 1), atol=1e-6)
 
 
 @pytest.mark.parametrize("given", [range(5), {}, {"a": [2]}, "columns"])
