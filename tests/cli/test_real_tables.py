@@ -76,14 +76,12 @@ def test_a_ratio_that_is_ridge_in_effect_is_questioned(run, fit):
     assert "use --l1-ratio 0.99" in run.remarks
 
 
-@pytest.mark.xfail(strict=True, reason="the certificate ignores the factors' scale")
 def test_tiny_factors_only_rescale_alpha(fit):
     plain = fit(diabetes(), "--l1-ratio 1 --alphas 1")
     scaled = fit(diabetes(), "--l1-ratio 1 --alphas 1e8 --penalty-factor 1e-8")
     assert_allclose(scaled.coefs, plain.coefs, atol=1e-3)
 
 
-@pytest.mark.xfail(strict=True, reason="the default grid runs below the rounding floor")
 def test_the_default_grid_of_spectra_meets_the_tolerance(fit):
     waves = np.cumsum(np.cumsum(np.random.default_rng(0).normal(size=(N, 40)), axis=1), axis=1)
     frame = pd.DataFrame(waves + 1e4 * X[["a"]].to_numpy()).add_prefix("w")
@@ -108,14 +106,12 @@ def test_a_redundant_level_leaves_no_dust(run, fit):
     assert coefs(run, "--alpha 0")["coefficient"].abs().min() > 1e-3
 
 
-@pytest.mark.xfail(strict=True, reason="the grid counts excluded columns")
 def test_excluded_columns_do_not_change_the_grid(fit):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(N, 100))).add_prefix("n")
     wide = fit(X.join(noise).assign(y=SIGNAL), f"--penalty-factor {','.join(noise)}=inf")
     assert_allclose(wide.alphas, fit(X.assign(y=SIGNAL)).alphas)
 
 
-@pytest.mark.xfail(strict=True, reason="the search counts identical columns once")
 def test_a_size_beyond_the_saved_path(run, fit):
     fit(X.join(X.add_suffix("2")).assign(y=SIGNAL), "--l1-ratio 0.5 --max-features 2")
     assert len(coefs(run, "--n-features 6 --data data.csv")) == 1 + 6

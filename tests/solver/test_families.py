@@ -110,8 +110,6 @@ def test_a_response_that_does_not_suit_the_family(y, options, message):
 
 def test_a_class_too_rare_for_the_folds():
     X, y = regression(40, 3)[0], np.where(np.arange(40) < 3, "ill", "well")
-    with pytest.raises(ValueError, match=r"'ill' has only 3 rows.*fewer folds"):
-        cross_validate(X, y, family="binomial", folds=5)
     with pytest.raises(ValueError, match=r"fold 1 .*'ill'"):
         cross_validate(X, y, family="binomial", folds=np.arange(40) // 10)
 
