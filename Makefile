@@ -20,9 +20,9 @@ check: .venv/installed-dev
 gallery: .venv/installed-dev
 	$(BIN)/python -m docs.gallery
 
-# PARTS names some of the benchmarks; by default all run.
+# PARTS names some of the benchmarks; by default all run. SEED draws other fresh problems.
 bench: .venv/installed-dev peers
-	$(BENCH) benchmarks $(PARTS)
+	$(BENCH) benchmarks $(PARTS) $(if $(SEED),--seed $(SEED))
 
 # A peer that will not install is left out of the race, with a note.
 peers:

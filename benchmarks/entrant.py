@@ -1,70 +1,67 @@
-"""Time an entrant on a saved problem: `python entrant.py FOLDER NAME SETTING TOL HOPELESS`.
+"""Time a Python peer on saved problems, as `peers.Worker` asks.
 
 This file runs in each peer's own environment, so it imports nothing from the project.
-An entrant returns the call to time, and a function from its result to (coefs, intercepts).
+A peer returns the call to time, and a function from its result to (coefs, intercepts).
 """
 
-import json
 import sys
 import time
 import warnings
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 
-def best_time(call, hopeless=float("inf"), seconds=1.0):
-    """Return the best time of several runs after a warm-up, and the result.
+def best_time(call, budget=0.2, patience=1.0):
+    """Repeat a call for `budget` seconds, and return its best time and its result.
 
-    The runs end early when they take many seconds, or are still slower than `hopeless`. If that is
-    0 there is only one.
+    A first run shorter than `patience` may be mostly warm-up, so it is never the only one.
     """
     times = []
-    while True:
+    while not times or sum(times) < (budget if len(times) > 1 else patience):
         start = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)
-        enough = len(times) > 3 and sum(times[1:]) > seconds
-        # A slow first call may be all warm-up, so no entrant is given up on within two seconds.
-        beaten = sum(times) > 2 and min(times) > hopeless * (1 if len(times) > 1 else 5)
-        if enough or beaten or sum(times) > 6 or not hopeless:
-            return min(times), result
+    return min(times), result
 
 
-def enet_path(X, y, r, alphas, family, setting, tol):
-    from enet_path import cross_validate, fit_path
-
-    options = {"l1_ratio": r, "alphas": alphas, "family": family, "standardize": False}
-    if setting == "cv":
-        return lambda: cross_validate(X, y, **options), lambda cv: (
-            cv.path.coefs,
-            cv.path.intercepts,
-        )
-    return lambda: fit_path(X, y, **options), lambda path: (path.coefs, path.intercepts)
-
-
-def adelie(X, y, r, alphas, family, setting, tol):
+def adelie(X, y, family, setting, tol, l1_ratio, alphas, feature_groups=None, **_):
     import adelie as ad
 
-    threads = int(setting)
-    glm = getattr(ad.glm, family)(y)
+    threads, outputs = int(setting), 1
     options = {"tol": tol, "max_iters": 10**8} if tol else {}
+    if feature_groups is not None:
+        options["groups"] = np.unique(feature_groups, return_index=True)[1]
+    if family == "multinomial":
+        y = 1.0 * (y[:, None] == np.unique(y))
+    if family == "cox":
+        response, options["intercept"] = (np.zeros(len(y)), *y.T), False
+    elif y.ndim == 2:  # Its loss is divided by the outputs, and its penalty grows with them.
+        family = family.replace("gaussian", "multigaussian")
+        response, outputs, options["penalty"] = (y,), y.shape[1], np.ones(X.shape[1])
+    else:
+        response = (y,)
 
     def call():
         wrap = ad.matrix.sparse if sparse.issparse(X) else ad.matrix.dense
         return ad.grpnet(
             wrap(X, method="naive", n_threads=threads),
-            glm,
-            alpha=r,
-            lmda_path=alphas,
+            getattr(ad.glm, family)(*response),
+            alpha=l1_ratio,
+            lmda_path=alphas / outputs,
             early_exit=False,
             progress_bar=False,
             n_threads=threads,
             **options,
         )
 
-    return call, lambda state: (state.betas.toarray(), state.intercepts)
+    def unpack(state):
+        coefs = state.betas.toarray().reshape(-1, X.shape[1], outputs)
+        return coefs.transpose(0, 2, 1), state.intercepts
+
+    return call, unpack
 
 
 def centring(X):
@@ -78,33 +75,33 @@ def with_intercepts(X, y, coefs):
     return coefs, y.mean() - coefs @ np.asarray(X.mean(axis=0)).ravel()
 
 
-def scikit_learn(X, y, r, alphas, family, setting, tol):
+def scikit_learn(X, y, family, setting, tol, l1_ratio, alphas, folds=None, **_):
     from sklearn.linear_model import ElasticNetCV, enet_path
 
-    if setting == "cv":  # It returns one model, so its answer is not judged.
-        model = ElasticNetCV(l1_ratio=r, alphas=alphas, cv=10, n_jobs=2)
+    if folds:  # It returns one model, so its answer is not judged.
+        model = ElasticNetCV(l1_ratio=l1_ratio, alphas=alphas, cv=int(folds), n_jobs=2)
         return lambda: model.fit(X, y), lambda _: (np.zeros((len(alphas), X.shape[1])), 0 * alphas)
     options = centring(X) | ({"tol": tol, "max_iter": 10**6} if tol else {})
     return (
-        lambda: enet_path(X, y, l1_ratio=r, alphas=alphas, copy_X=False, **options),
+        lambda: enet_path(X, y, l1_ratio=l1_ratio, alphas=alphas, copy_X=False, **options),
         lambda result: with_intercepts(X, y, result[1].T),
     )
 
 
-def celer(X, y, r, alphas, family, setting, tol):
+def celer(X, y, family, setting, tol, l1_ratio, alphas, **_):
     from celer import celer_path
 
     options = centring(X) | {"prune": 1, "tol": tol or 1e-4}
     return (
-        lambda: celer_path(X, y, "lasso", alphas=alphas, l1_ratio=r, **options),
+        lambda: celer_path(X, y, "lasso", alphas=alphas, l1_ratio=l1_ratio, **options),
         lambda result: with_intercepts(X, y, result[1].T),
     )
 
 
-def skglm(X, y, r, alphas, family, setting, tol):
+def skglm(X, y, family, setting, tol, l1_ratio, alphas, **_):
     from skglm import ElasticNet
 
-    model = ElasticNet(l1_ratio=r, fit_intercept=sparse.issparse(X), tol=tol or 1e-4)
+    model = ElasticNet(l1_ratio=l1_ratio, fit_intercept=sparse.issparse(X), tol=tol or 1e-4)
     model.path(X[:, :20], y, alphas[::50])  # Its compiling is start-up, which is not timed.
     return (
         lambda: model.path(X, y, alphas),
@@ -112,7 +109,7 @@ def skglm(X, y, r, alphas, family, setting, tol):
     )
 
 
-def svd(X, y, r, alphas, family, setting, tol):
+def svd(X, y, family, setting, tol, alphas, **_):
     def call():
         left, values, right = np.linalg.svd(X, full_matrices=False)
         return values / (values**2 + len(y) * alphas[:, None]) * (y @ left) @ right
@@ -120,24 +117,35 @@ def svd(X, y, r, alphas, family, setting, tol):
     return call, lambda coefs: with_intercepts(X, y, coefs)
 
 
+@lru_cache(maxsize=1)
 def read(folder):
     """Read a problem as `peers.written` left it."""
-    facts = json.loads((folder / "facts.json").read_text())
-    shape = facts["n"], facts["p"]
-    X = np.fromfile(folder / "values")
-    if (folder / "indptr").exists():
-        parts = (np.fromfile(folder / name, np.int32) for name in ("indices", "indptr"))
-        X = sparse.csc_matrix((X, *parts), shape=shape)
+    parts = {file.stem: np.fromfile(file).squeeze()[()] for file in folder.glob("*.f8")}
+    n, p = parts.pop("shape").astype(int)
+    if "indptr" in parts:
+        places = (parts.pop(name).astype(np.int32) for name in ("indices", "indptr"))
+        X = sparse.csc_matrix((parts.pop("X"), *places), shape=(n, p))
     else:
-        X = X.reshape(shape, order="F")
-    y, alphas = np.fromfile(folder / "y"), np.fromfile(folder / "alphas")
-    return X, y, facts["l1_ratio"], alphas, facts["family"]
+        X = parts.pop("X").reshape(p, n).T
+    return X, np.ascontiguousarray(parts.pop("y").reshape(-1, n).T.squeeze()), parts
+
+
+def serve(peer):
+    for line in sys.stdin:
+        folder, family, setting, *numbers = line.rstrip("\n").split("\t")
+        tol, budget, patience, stride = map(float, numbers)
+        X, y, options = read(Path(folder))
+        call, unpack = peer(X, y, family, setting, tol, **options)
+        print("started", flush=True)
+        seconds, result = best_time(call, budget, patience)
+        print(seconds, flush=True)
+        coefs, intercepts = unpack(result)
+        points = np.arange(len(coefs))[:: -int(stride)][::-1]
+        coefs[points].tofile(Path(folder, "coefs"))
+        intercepts[points].tofile(Path(folder, "intercepts"))
+        print(len(coefs), "nan", flush=True)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    folder, name, setting, tol, hopeless = Path(sys.argv[1]), *sys.argv[2:]
-    call, unpack = globals()[name.replace("-", "_")](*read(folder), setting, float(tol))
-    seconds, result = best_time(call, float(hopeless))
-    coefs, intercepts = unpack(result)
-    np.append(seconds, np.column_stack([intercepts, coefs])).tofile(folder / "answer")
+    serve(globals()[sys.argv[1].replace("-", "_")])

@@ -50,7 +50,7 @@ def drag(page):
     return page.evaluate("redraws")
 
 
-def main():
+def main(_):
     print(
         "| Result | Size (MB) | Build (s) | Open (s) | Median redraw (ms) | 95th percentile (ms) |"
     )
@@ -71,7 +71,3 @@ def main():
                 f"| {name} | {file.stat().st_size / 1e6:.2f} | {built - start:.2f} "
                 f"| {opened - built:.2f} | {median:.1f} | {slow:.1f} |"
             )
-
-
-if __name__ == "__main__":
-    main()

@@ -36,7 +36,7 @@ def first_figure(file):
     return float(subprocess.check_output([sys.executable, "-c", FIRST_FIGURE, file]))
 
 
-def main():
+def main(_):
     X, y = normal(200, 50_000)
     results = {
         "lasso": fit_path(X, y, l1_ratio=1),
@@ -64,7 +64,3 @@ def main():
     for name, (result, kind) in others.items():
         later = statistics.median(later_figure(result, kind) for _ in range(REPEATS))
         print(f"| {name} | {later:.2f} | |")
-
-
-if __name__ == "__main__":
-    main()

@@ -10,8 +10,7 @@ from unittest import mock
 import numpy as np
 import psutil
 
-from benchmarks import peers, problems
-from benchmarks.report import duration, factor, header, row
+from benchmarks.report import duration, header, row
 from enet_path import fit_path
 from enet_path.design.dense import DenseMatrix
 from enet_path.runtime import parallel
@@ -64,7 +63,7 @@ def bare_pass(X):
     return time.perf_counter() - start
 
 
-def main():
+def main(_):
     names = "Time", "Bare pass", "Passes", "Gathers", "Private memory", "Active", "Certified"
     header("10,000 × 400,000 int8", *names)
     with tempfile.TemporaryDirectory() as folder:
@@ -77,21 +76,3 @@ def main():
             gathers = reads.pop("gather")
             counts = reads.total(), gathers, f"{memory / 1e9:.2f} GB", f"{path.n_active[-1]:,}"
             row(label, duration(seconds), duration(bare), *counts, f"{path.converged.sum()} of 100")
-
-        X, y = genotypes(Path(folder, "small.npy"), 5000, 40_000, "F")
-        path, seconds, *_ = watched(lambda: fit_path(X, y, l1_ratio=1, alpha_min_ratio=DEPTH))
-        problem = problems.Problem(problems.standardise(X), y, 1, path.alphas, "gaussian")
-    if "adelie" in peers.absent():
-        return print("\nadelie is not installed, so it is left out.")
-    with peers.written(problem) as folder:
-        peer = peers.run(problem, folder, "adelie", "2", limit=120)
-    print(
-        f"\nOn 5,000 × 40,000, down to {path.n_active[-1]:,} features, the mapped int8 file takes "
-        f"{duration(seconds)}.\nWith the same data in memory as doubles, adelie takes "
-        f"{duration(peer.seconds)} ({factor(peer.seconds / seconds)} as long) "
-        f"and leaves a residual of {peer.residual:.1g}."
-    )
-
-
-if __name__ == "__main__":
-    main()

@@ -1,21 +1,22 @@
-"""Run each entrant in its own process, and judge its answer independently."""
+"""Run each peer in a process of its own, which stays warm from one problem to the next."""
 
-import json
+import atexit
 import subprocess
 import sys
 import tempfile
+import threading
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 HERE = Path(__file__).parent
 PEERS = HERE.parent / ".peers"
 TIME_LIMIT = 25
 PROGRAMS = {
-    "enet_path": Path(sys.executable),
     "svd": Path(sys.executable),
     "glmnet": PEERS / "r/bin/Rscript",
     "adelie": PEERS / "adelie/bin/python",
@@ -25,25 +26,54 @@ PROGRAMS = {
 }
 
 
+class Entrant(NamedTuple):
+    peer: str
+    setting: str = "default"
+    tol: float = 0.0  # Its own default.
+
+
 class Run(NamedTuple):
-    entrant: str
-    setting: str
-    tol: float
+    """`coefs` and `intercepts` are flat, and hold every `stride`th point back from the last."""
+
+    entrant: Entrant
     seconds: float
-    residual: float
+    n_points: int
+    explained: float  # The last share of deviance, which only glmnet reports.
+    coefs: np.ndarray
+    intercepts: np.ndarray
 
 
 def entrants(problem):
-    """List the (peer, setting) pairs that can solve the problem and are installed."""
-    pairs = [("glmnet", "naive"), ("adelie", "1"), ("adelie", "2")]
-    if problem.family == "gaussian":
-        n, p = problem.X.shape
-        gram = [("scikit-learn", ""), ("glmnet", "covariance")]
-        pairs = gram + pairs if n > 4 * p else pairs + gram  # The likely winner goes first.
-        pairs = (
-            [*pairs, ("celer", ""), ("skglm", "")] if problem.l1_ratio else [("svd", ""), *pairs]
-        )
-    return [pair for pair in pairs if PROGRAMS[pair[0]].exists()]
+    """List the installed peers and settings that could be fastest, the likely winner first."""
+    (n, p), options = problem.X.shape, problem.options
+    glmnet, adelie = [Entrant("glmnet")], [Entrant("adelie", "1"), Entrant("adelie", "2")]
+    newtons = [Entrant("glmnet", "Newton"), Entrant("glmnet", "modified.Newton")]
+    if "feature_groups" in options:
+        found = adelie
+    elif not options.get("joint", True):
+        found = newtons
+    elif problem.family == "gamma":
+        found = glmnet
+    elif problem.family == "cox":
+        found = adelie + glmnet
+    elif problem.family == "binomial":
+        found = newtons + adelie
+    elif problem.family != "gaussian" or problem.y.ndim == 2:
+        found = glmnet + adelie
+    else:
+        is_dense = not sparse.issparse(problem.X)
+        naive, covariance = Entrant("glmnet", "naive"), Entrant("glmnet", "covariance")
+        if n > 4 * p:
+            found = [Entrant("scikit-learn")] * is_dense + [covariance, naive, *adelie]
+        else:
+            found = [naive, *adelie] + [covariance] * (p <= 10_000)
+        if is_dense and p > 50 * n and problem.l1_ratio >= 0.9:  # What working sets are made for.
+            found += [Entrant("celer"), Entrant("skglm")]
+        if is_dense and problem.l1_ratio == 0:
+            found.insert(0, Entrant("svd"))
+    if "folds" in options:
+        found = [entrant for entrant in found if entrant.peer in ("glmnet", "scikit-learn")][:2]
+    return [entrant for entrant in found if entrant.peer not in absent()]
 
 
 def absent():
@@ -52,53 +82,61 @@ def absent():
 
 @contextmanager
 def written(problem):
-    """Yield a folder that holds the problem in a form that R and Python both read."""
+    """Yield a folder with each array and option as doubles, by columns, for R and Python alike."""
     X = problem.X
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        if sparse.issparse(X):
-            X.indices.astype(np.int32).tofile(folder / "indices")
-            X.indptr.astype(np.int32).tofile(folder / "indptr")
-        (X.data if sparse.issparse(X) else X.T).tofile(folder / "values")
-        problem.y.tofile(folder / "y")
-        problem.alphas.tofile(folder / "alphas")
-        n, p = X.shape
-        facts = {"n": n, "p": p, "l1_ratio": problem.l1_ratio, "family": problem.family}
-        (folder / "facts.json").write_text(json.dumps(facts))
-        yield folder
+    parts = {name: value for name, value in problem.options.items() if name != "family"}
+    parts |= {"X": X, "y": problem.y, "shape": X.shape}
+    if sparse.issparse(X):
+        parts |= {"X": X.data, "indices": X.indices, "indptr": X.indptr}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, values in parts.items():
+            np.asarray(values, float).ravel(order="F").tofile(Path(folder, f"{name}.f8"))
+        yield Path(folder)
 
 
-def worst_residual(problem, intercepts, coefs):
-    """Return the largest optimality residual along a path, relative to the penalty."""
-    X, y, r, alphas, family = problem
-    mean = {"gaussian": np.positive, "binomial": special.expit, "poisson": np.exp}[family]
-    error = (mean(X @ coefs.T + intercepts) - y[:, None]) / len(y)
-    gradient = (X.T @ error).T + (1 - r) * alphas[:, None] * coefs
-    l1 = r * alphas[:, None]
-    violation = np.where(coefs == 0, abs(gradient) - l1, abs(gradient + l1 * np.sign(coefs)))
-    worst = np.maximum(violation.max(axis=1), abs(error.sum(axis=0)))
-    return float(np.max(worst / (alphas * (r + (1 - r) * abs(coefs).max(axis=1)))))
+class Worker:
+    """A peer's process.
+
+    A request is a line of folder, family, setting, tol, budget, patience and stride. Three lines
+    answer it: one as the timing starts, the best time, and the points and last share of deviance.
+    """
+
+    def __init__(self, peer):
+        script = HERE / ("entrant.R" if peer == "glmnet" else "entrant.py")
+        self.command, self.process = [PROGRAMS[peer], script, peer], None
+        atexit.register(self.stop)
+
+    def stop(self):
+        if self.process:
+            self.process.kill()
+            self.process.communicate()
+            self.process = None
+
+    def ask(self, request, limit):
+        """Return the numbers of the answer, or None if the peer fails or runs out of time."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        process = self.process = self.process or subprocess.Popen(self.command, text=True, **pipes)
+        print(*request, sep="\t", file=process.stdin, flush=True)
+        process.stdout.readline()
+        timer = threading.Timer(limit, process.kill)
+        timer.start()
+        seconds = process.stdout.readline()
+        timer.cancel()
+        if rest := process.stdout.readline():
+            return [float(word) for word in (seconds + rest).split()]
+        return self.stop()
 
 
-def run(problem, folder, entrant, setting="", tol=0.0, limit=TIME_LIMIT, hopeless=1e9):
-    """Time one entrant. Return None if it fails, runs out of time or leaves points out."""
-    n, p = problem.X.shape
-    arguments = [HERE / "entrant.py", folder, entrant, setting, tol, hopeless]
-    if entrant == "glmnet":
-        facts = n, p, problem.l1_ratio, problem.family
-        arguments = [HERE / "entrant.R", folder, setting, tol, hopeless, *facts]
-    command = [str(word) for word in (PROGRAMS[entrant], *arguments)]
-    try:
-        subprocess.run(command, timeout=limit, check=True, capture_output=True, text=True)
-    except subprocess.TimeoutExpired:
+worker = cache(Worker)
+
+
+def run(problem, folder, entrant, stride, limit=TIME_LIMIT, budget=0.1, patience=1.0):
+    """Time a peer. Return None if it fails, runs out of time or leaves out points of a grid."""
+    request = folder, problem.family, entrant.setting, entrant.tol, budget, patience, stride
+    if (answer := worker(entrant.peer).ask(request, limit)) is None:
         return None
-    except subprocess.CalledProcessError as error:
-        print(f"{entrant} failed: {error.stderr[-300:]}", file=sys.stderr)
+    seconds, n_points, explained = answer
+    if problem.alphas is not None and n_points != len(problem.alphas):
         return None
-    answer = np.fromfile(folder / "answer")
-    points = answer[1:].reshape(-1, p + 1)
-    if len(points) != len(problem.alphas):
-        return None
-    return Run(
-        entrant, setting, tol, answer[0], worst_residual(problem, points[:, 0], points[:, 1:])
-    )
+    models = (np.fromfile(folder / name) for name in ("coefs", "intercepts"))
+    return Run(entrant, seconds, int(n_points), explained, *models)

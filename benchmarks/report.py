@@ -1,10 +1,10 @@
 """Formatting shared by the benchmarks, each of which prints Markdown."""
 
-import math
+from statistics import geometric_mean
 
 
 def duration(seconds):
-    if seconds >= 1:
+    if seconds >= 0.9995:
         return f"{seconds:.3g} s"
     return f"{seconds * 1e3:.3g} ms"
 
@@ -13,13 +13,16 @@ def factor(ratio):
     return f"{ratio:.2f}×" if ratio < 10 else f"{ratio:,.0f}×"
 
 
-def geometric_mean(values):
-    return math.exp(sum(map(math.log, values)) / len(values))
+def overall(ratios):
+    if not ratios:
+        return "No peer finished."
+    return f"Geometric mean **{factor(geometric_mean(ratios))}**, least {factor(min(ratios))}."
 
 
-def header(*names):
+def header(*names, text=1):
+    """Start a table whose first `text` columns are words, and the rest numbers."""
     row(*names)
-    print("|---|" + "--:|" * (len(names) - 1), flush=True)
+    print("|" + "---|" * text + "--:|" * (len(names) - text), flush=True)
 
 
 def row(*cells):

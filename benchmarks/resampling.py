@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from benchmarks import peers, problems
-from benchmarks.calls import peak_memory
 from benchmarks.entrant import best_time
 from benchmarks.report import duration, factor, header, row
 from enet_path import cross_validate, stability_selection
@@ -19,8 +18,7 @@ def folds_for(y):
 
 
 def glmnet(job, problem):
-    with peers.written(problem) as folder:
-        folds_for(problem.y).astype(float).tofile(folder / "folds")
+    with peers.written(problem.changed(folds=folds_for(problem.y))) as folder:
         words = folder, job, *problem.X.shape, problem.l1_ratio, problem.family
         command = [peers.PROGRAMS["glmnet"], peers.HERE / "resampling.R", *map(str, words)]
         return list(map(float, subprocess.check_output(command).split()))
@@ -32,41 +30,30 @@ def choice(name, scale):
     cv = cross_validate(X, y, folds=folds_for(y))
     model = cv.select()
     (loss,) = cv.mean_loss[cv.alphas == model.alpha]
-    _, size, their_loss = glmnet("choice", problems.Problem(X, y, 0.5, cv.alphas, "gaussian"))
+    _, size, their_loss = glmnet("choice", problems.Problem(X, y, {"l1_ratio": 0.5}))
     shares = (f"{1 - each / y.var():.3f}" for each in (loss, their_loss))
     row(name, f"{scale:,}", model.n_active, int(size), *shares)
 
 
 def race(name, job):
     problem = problems.make(name)
-    X, y, l1_ratio, alphas, family = problem
+    X, y = problem.X, problem.y
     call = partial(stability_selection, X, y)
     if job == "relaxed":
         call = partial(cross_validate, X, y, folds=folds_for(y), relax=True)
-    ours = best_time(partial(call, l1_ratio=l1_ratio, alphas=alphas, family=family))[0]
+    grid = {name: problem.options[name] for name in ("l1_ratio", "alphas", "family")}
+    ours = best_time(partial(call, **grid), patience=15)[0]
     (theirs,) = glmnet(job, problem)
     row(JOBS[job], name, duration(ours), duration(theirs), factor(theirs / ours))
 
 
-def memory():
-    X, y = problems.normal(1_000_000, 10, k=5)
-    peak = peak_memory(lambda: cross_validate(X, y))
-    print(f"Ten folds on 1,000,000 × 10, which is 80 MB, allocate at most {peak / 1e6:.0f} MB.")
-
-
-def main():
+def main(_):
     header("Data", "y times", "Features", "glmnet's", "Held-out R²", "glmnet's")
     for name in "hitters", "crime", "diabetes64", "riboflavin":
         for scale in 1, 10_000:
             choice(name, scale)
     print()
-    header("Job", "Problem", "enet_path", "glmnet", "Speed-up")
+    header("Job", "Problem", "enet_path", "glmnet", "Speed-up", text=2)
     for job in JOBS:
-        for name in "genes", "genotypes", "leukemia-binomial":
+        for name in "genes", "leukemia-binomial":
             race(name, job)
-    print()
-    memory()
-
-
-if __name__ == "__main__":
-    main()

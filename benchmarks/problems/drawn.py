@@ -134,12 +134,16 @@ MODELS = numbered(
         for shape in shapes
     ],
 )
-SURVEY = numbered(
-    "survey",
-    default_call,
-    [
-        (shape, model)
-        for model in (GAUSSIAN, BINOMIAL, POISSON, CLASSES, CLASSES_APART, RESPONSES, COX, GAMMA)
-        for shape in SHAPES
-    ],
-)
+TITLES = {
+    GAUSSIAN: "Gaussian",
+    BINOMIAL: "Binomial",
+    POISSON: "Poisson",
+    CLASSES: "Multinomial",
+    CLASSES_APART: "Multinomial, classes apart",
+    RESPONSES: "Several responses",
+    COX: "Cox",
+    GAMMA: "Gamma",
+}
+_CASES = [(shape, model) for model in TITLES for shape in SHAPES]
+SURVEY = numbered("survey", default_call, _CASES)
+SURVEYED = {name: TITLES[model] for name, (_, model) in zip(SURVEY, _CASES, strict=True)}
