@@ -1,6 +1,6 @@
 """Convert penalties between R's glmnet and this package.
 
-glmnet divides its Gaussian ridge term by the standard deviation of y, and rescales
+glmnet divides the ridge term of a single Gaussian response by its standard deviation, and rescales
 ``penalty.factor`` to sum to the number of features. This package does neither.
 """
 
@@ -47,8 +47,8 @@ def from_glmnet(
         glmnet's ``lambda``: one strength or a whole grid.
     alpha : float
         glmnet's ``alpha``, the mixing ratio.
-    y : array of shape (n,)
-        The response. It matters only for the Gaussian family.
+    y : array of shape (n,) or (n, C)
+        The response. It matters only if it is one Gaussian column.
     family, sample_weight, offset, fit_intercept, penalty_factor
         As given to both fits. The factors must be an array.
 
@@ -113,7 +113,8 @@ def _response_scale(
     offset: ArrayLike | None,
     fit_intercept: bool,
 ) -> float:
-    if not as_family(family).is_quadratic:
+    has_several_columns = np.ndim(y) == 2 and np.shape(y)[1] > 1
+    if not as_family(family).is_quadratic or has_several_columns:
         return 1.0
     response = np.ravel(y).astype(float) - (0 if offset is None else np.ravel(offset))
     weights = None if sample_weight is None else np.ravel(sample_weight)

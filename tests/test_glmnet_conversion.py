@@ -42,6 +42,18 @@ def test_the_converted_penalty_gives_glmnets_coefficients(response, options, exp
     assert_allclose([*path.intercepts, *path.coefs[0]], expected, atol=5e-6)
 
 
+def test_several_responses_need_no_conversion():
+    """This is `family = "mgaussian"`."""
+    responses = np.c_[y, 3 * X[:, 1] + np.cos(5 * i)]
+    alpha, l1_ratio = from_glmnet(0.3, 0.4, responses)
+    model = fit_path(X, responses, alphas=[alpha], l1_ratio=l1_ratio).at(alpha)
+    expected = [
+        [20.4131295, 7.4832671, -0.3110325, -3.1543549, -0.4693773],
+        [0.4684843, -0.0027413, 2.4076202, -0.1185305, -0.0758509],
+    ]
+    assert_allclose(np.c_[model.intercept, model.coef], expected, atol=5e-6)
+
+
 @settings(max_examples=50, deadline=None, derandomize=True)
 @given(st.floats(0, 1), st.floats(1e-6, 1e6), st.floats(0.1, 10))
 def test_there_and_back(l1_ratio, scale, factor):
@@ -57,7 +69,7 @@ def test_there_and_back(l1_ratio, scale, factor):
         ({"alpha": -1}, "strength"),
         ({"l1_ratio": 2}, "ratio"),
         ({"y": np.ones(3)}, "must vary"),
-        ({"family": "cox"}, "family"),
+        ({"family": "weibull"}, "family"),
         ({"penalty_factor": [0, 0]}, "penalty_factor"),
     ],
 )

@@ -22,6 +22,10 @@ class Baseline(NamedTuple):
     strata: Indices
     log_hazards: Floats
 
+    def at(self, point: int) -> "Baseline":
+        """Return one point's hazard alone."""
+        return self._replace(log_hazards=self.log_hazards[[point]])
+
     def survival(self, point: int, linear: Floats, times: Floats, strata: Indices) -> Floats:
         """Return each of m rows' chance of outliving each of t times, with shape (m, t)."""
         codes, places = np.unique(strata, return_inverse=True)

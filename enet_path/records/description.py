@@ -213,6 +213,11 @@ class Description:
         return (self.n_outputs,) if self.output_names else ()
 
     @property
+    def output_noun(self) -> str:
+        """What an output is called."""
+        return "response" if self.classes is None else "class"
+
+    @property
     def class_names(self) -> tuple[str, ...]:
         """The classes as text, if y has any."""
         return () if self.classes is None else tuple(map(label, self.classes.tolist()))

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple, Self
 
 from enet_path.records.arrays import Floats, Indices
+from enet_path.records.baseline import Baseline
 from enet_path.records.description import Description
 from enet_path.records.path import PathRecord
 
@@ -25,6 +26,7 @@ class ModelRecord(NamedTuple):
     values: Floats
     remark: str
     response_scale: float | None
+    baseline: Baseline | None = None
 
     @classmethod
     def at(
@@ -44,4 +46,5 @@ class ModelRecord(NamedTuple):
             values,
             "",
             response_scale,
+            path.baseline and path.baseline.at(point),
         )

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from enet_path.records.arrays import Floats, Indices, Mask
+from enet_path.records.baseline import Baseline
 from enet_path.records.coordinates import norms
 
 
@@ -33,6 +34,8 @@ class PathRecord:
     at_floor : ndarray of shape (K,) or None
         Where `tol` asked for more than rounding allows, so that the threshold is the rounding
         floor. None in a file of version 1, which does not say.
+    baseline : Baseline or None
+        A Cox path's baseline hazards, once it has been saved or pickled.
     """
 
     l1_ratio: float
@@ -48,6 +51,7 @@ class PathRecord:
     converged: Mask
     degrees_of_freedom: Floats | None = None
     at_floor: Mask | None = None
+    baseline: Baseline | None = None
 
     @property
     def n_outputs(self) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from enet_path.records.arrays import Floats, Mask
+from enet_path.records.baseline import Baseline
 
 GAMMAS = (0.0, 0.25, 0.5, 0.75, 1.0)  # Shares of the penalised model in a relaxed one.
 
@@ -26,6 +27,7 @@ class Relaxation(NamedTuple):
     gammas: Floats  # The best at each point.
     mean_losses: Floats  # Of shape (GAMMAS, K).
     refits: Unpenalised  # On all the rows.
+    baseline: Baseline | None = None  # Of each point's blend at its best gamma, once saved.
 
 
 class Stability(NamedTuple):

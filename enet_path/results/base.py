@@ -8,11 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from enet_path.inputs import options as check
 from enet_path.inputs.tables import make_frame
 from enet_path.records import Floats, PathRecord, Study
 from enet_path.results import storage
+from enet_path.results.coefficients import intercept_columns, path_table
 from enet_path.results.model import read_only
 from enet_path.results.source import Source, reattach, require
+from enet_path.results.survival import with_baselines, without_baselines
 from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
 from enet_path.selection.criteria import degrees_of_freedom, freedom_cost
@@ -42,7 +45,7 @@ class Result:
         raise AttributeError(f"{type(self).__name__} is immutable")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.study, None, self._freedom)
+        return type(self), (with_baselines(self.study, self._source), None, self._freedom)
 
     def __copy__(self) -> Self:
         return self  # Copying by way of `__reduce__` would lose the data.
@@ -57,9 +60,14 @@ class Result:
 
     @property
     def classes(self) -> np.ndarray | None:
-        """A binomial response's two labels. Models give the probability of the second."""
+        """The labels of y, if it has any. A binomial model gives the probability of the second."""
         classes = self.study.description.classes
         return None if classes is None else read_only(classes)
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        """The names of the C classes or responses, if there are several outputs."""
+        return self.study.description.output_names
 
     def with_data(
         self,
@@ -68,6 +76,7 @@ class Result:
         sample_weight: Any = None,
         offset: Any = None,
         *,
+        strata: Any = None,
         n_jobs: int | None = None,
     ) -> Self:
         """Return this result with its training data, as needed after `load` to solve new points.
@@ -78,7 +87,7 @@ class Result:
             If these are not the data that were fitted.
         """
         with parallel.limit(n_jobs):
-            source = reattach(self.study, X, y, sample_weight, offset)
+            source = reattach(self.study, X, y, sample_weight, offset, strata)
         return type(self)(self.study, source, self._freedom)
 
     def plot(self, kind: str | None = None, **options: Any) -> Any:
@@ -105,7 +114,9 @@ class Result:
 
         return explore(self._for_display(), file, **options)
 
-    def save(self, file: str | os.PathLike[str], *, n_jobs: int | None = None) -> None:
+    def save(
+        self, file: str | os.PathLike[str], *, survival: bool = True, n_jobs: int | None = None
+    ) -> None:
         """Write the result, without its training rows, to an `.npz` file that `load` reads.
 
         Each path's degrees of freedom go with it if they are known or take under half a second to
@@ -114,11 +125,18 @@ class Result:
         Parameters
         ----------
         file : str or path
+        survival : bool
+            For a Cox fit, store the distinct event times and each point's baseline hazard, which
+            survival curves need.
         n_jobs : int, optional
             The most threads to use, as in `fit_path`.
         """
         with parallel.limit(n_jobs):
             study = self._with_cheap_freedom(self.study.paths)
+            if check.flag(survival, "survival"):
+                study = with_baselines(study, self._source)
+            else:
+                study = without_baselines(study)
         storage.write(study, file)
 
     def to_frame(self, backend: str | None = None, *, coefs: bool = False) -> Any:
@@ -142,7 +160,7 @@ class Result:
             "l1_ratio": np.full(len(record.alphas), record.l1_ratio),
             "alpha": record.alphas,
             "n_active": record.n_active,
-            "intercept": record.intercepts,
+            **intercept_columns(self.study.description, record),
             "deviance_ratio": record.deviance_ratios,
             "objective": record.objectives,
             "kkt_residual": record.kkt_residuals,
@@ -153,16 +171,7 @@ class Result:
         return columns
 
     def _coef_columns(self, number: int) -> dict[str, np.ndarray]:
-        record, known = self.study.paths[number], self.study.description
-        coefs = record.sparse_coefs
-        used, places = np.unique(coefs.indices, return_inverse=True)
-        return {
-            "l1_ratio": np.full(coefs.nnz, record.l1_ratio),
-            "alpha": np.repeat(record.alphas, record.n_active),
-            "feature": np.array([known.name(j) for j in used], dtype=str)[places],
-            "coef": coefs.data,
-            "standardized_coef": coefs.data * known.feature_sds[coefs.indices],
-        }
+        return path_table(self.study.description, self.study.paths[number])
 
     def _for_display(self) -> Study:
         """Return the study to draw. Ridge has no other measure of size than degrees of freedom."""

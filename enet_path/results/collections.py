@@ -143,7 +143,9 @@ class CrossValidation(_ByRatio):
             return model
         refits = curve.relaxation.refits._asdict()
         del refits["exists"]
-        return model._relaxed(Model._of(replace(path, **refits), point, self.study, None), gamma)
+        refit = Model._of(replace(path, **refits, baseline=None), point, self.study, None)
+        baseline = curve.relaxation.baseline
+        return replace(model._relaxed(refit, gamma), _baseline=baseline and baseline.at(point))
 
     def predict(
         self,

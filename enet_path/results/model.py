@@ -10,24 +10,26 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from enet_path import ratios
 from enet_path.families import Family
 from enet_path.inputs import options
 from enet_path.inputs.alignment import require_aligned
-from enet_path.inputs.arrays import as_offset
-from enet_path.inputs.response import read_response
+from enet_path.inputs.response import read_offset, read_response
+from enet_path.inputs.strata import match_strata
 from enet_path.inputs.tables import make_frame
-from enet_path.records import Description, Floats, Indices, ModelRecord, PathRecord, Study
+from enet_path.records import Baseline, Description, Floats, Indices, ModelRecord, PathRecord, Study
 from enet_path.resampling.measures import explained
 from enet_path.results import storage, summary
 from enet_path.results.assessment import Assessment
-from enet_path.results.coefficients import coefficient_table
+from enet_path.results.coefficients import model_table
 from enet_path.results.prediction import predict
-from enet_path.results.source import Source, require
-from enet_path.runtime import parallel
+from enet_path.results.source import Source, require, require_strata
+from enet_path.results.survival import baseline_at, can_give_baselines, read_times, require_survival
+from enet_path.runtime import memory, parallel
 from enet_path.runtime.warn import warn
 from enet_path.selection import separation
 from enet_path.solver.problem import restricted
+
+_PRIVATE = {"values": "_values", "remark": "_remark", "baseline": "_baseline"}  # Of a ModelRecord.
 
 
 class ConvergenceWarning(UserWarning):
@@ -62,11 +64,12 @@ class Model:
 
     Attributes
     ----------
-    alpha, l1_ratio, intercept : float
-    coef : ndarray of shape (p,)
+    alpha, l1_ratio : float
+    intercept : float, or ndarray of shape (C,) for C classes or responses
+    coef : ndarray of shape (p,) or (C, p)
         In the user's units.
     active_set : ndarray
-        The features with a non-zero coefficient.
+        The features with any non-zero coefficient.
     kkt_residual : float
         The largest violation of optimality over all features. It is NaN for an interpolated
         model, and that of the unpenalised refit for a relaxed one.
@@ -77,7 +80,7 @@ class Model:
 
     alpha: float
     l1_ratio: float
-    intercept: float
+    intercept: Any
     active_set: Indices
     kkt_residual: float
     converged: bool
@@ -86,36 +89,32 @@ class Model:
     _source: Source | None = None
     _remark: str = ""
     response_scale: float | None = None
+    _baseline: Baseline | None = None
+
+    def __post_init__(self) -> None:
+        vars(self)["active_set"] = read_only(self.active_set)
+        if self.description.output_names:
+            vars(self)["intercept"] = read_only(self.intercept)
 
     @classmethod
     def _of(
         cls, record: PathRecord, point: int, whole: "Study | Model", source: Source | None
     ) -> "Model":
         """Return a point of a path that was solved on the same data as `whole`."""
-        features, values = record.active(point)
-        return cls(
-            float(record.alphas[point]),
-            record.l1_ratio,
-            float(record.intercepts[point]),
-            read_only(features),
-            float(record.kkt_residuals[point]),
-            bool(record.converged[point]),
-            whole.description,
-            values.copy(),
-            source,
-            response_scale=whole.response_scale,
+        return cls._from(
+            ModelRecord.at(record, point, whole.description, whole.response_scale), source
         )
 
     @classmethod
-    def _from(cls, saved: ModelRecord) -> "Model":
-        fields: dict[str, Any] = saved._asdict() | {"active_set": read_only(saved.active_set)}
-        return cls(_values=fields.pop("values"), _remark=fields.pop("remark"), **fields)
+    def _from(cls, record: ModelRecord, source: Source | None = None) -> "Model":
+        fields = {_PRIVATE.get(name, name): value for name, value in record._asdict().items()}
+        return cls(_source=source, **fields)
 
     @cached_property
     def coef(self) -> Floats:
         """The coefficients, in the user's units."""
-        coef = np.zeros(self.description.n_features)
-        coef[self.active_set] = self._values
+        coef = np.zeros((*self.description.output_shape, self.description.n_features))
+        coef[..., self.active_set] = self._values
         return read_only(coef)
 
     @property
@@ -129,9 +128,28 @@ class Model:
         return self.description.feature_names
 
     @property
+    def classes(self) -> np.ndarray | None:
+        """The labels of y, if it has any. A binomial model gives the probability of the second."""
+        classes = self.description.classes
+        return None if classes is None else read_only(classes)
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        """The names of the C classes or responses, if there are several outputs."""
+        return self.description.output_names
+
+    @property
     def n_active(self) -> int:
-        """The number of non-zero coefficients."""
+        """The number of features with any non-zero coefficient."""
         return len(self.active_set)
+
+    @property
+    def active_groups(self) -> tuple[str, ...]:
+        """The names of the groups in the model. Without `feature_groups`, each feature is one."""
+        known = self.description
+        if known.feature_groups is None:
+            return tuple(map(known.name, self.active_set.tolist()))
+        return tuple(known.group_names[g] for g in np.unique(known.feature_groups[self.active_set]))
 
     @property
     def required_columns(self) -> tuple[str, ...] | None:
@@ -155,8 +173,9 @@ class Model:
         X : array, sparse matrix or table of n rows
             A table's columns are matched by name, and only the `required_columns` are read.
         kind : {"mean", "linear", "class"}
-            The expected response, the linear predictor, or a binomial label.
-        offset : float or array of shape (n,), optional
+            The expected response, the linear predictor, or the likeliest class. For classes the
+            mean is a probability, and for a Cox model it is the relative risk, exp(linear).
+        offset : float or array of shape (n,) or (n, C), optional
             Required if the fit had one.
         unseen : {"warn", "error", "ignore"}
             What to do about a level that the fit never saw. Unless it is refused, it has no effect
@@ -166,12 +185,73 @@ class Model:
 
         Returns
         -------
-        ndarray of shape (n,)
+        ndarray of shape (n,), or (n, C) for the means or linear predictors of C outputs
         """
-        parts = self._values, self.active_set, [0, self.n_active]
-        coefs = sparse.csr_array(parts, shape=(1, self.description.n_features))
-        intercepts = np.array([self.intercept])
-        return predict(self.description, coefs, intercepts, X, kind, offset, unseen, n_jobs)[:, 0]
+        point = self._sparse_coefs(), np.array([self.intercept])
+        return predict(self.description, *point, X, kind, offset, unseen, n_jobs)[..., 0]
+
+    def _sparse_coefs(self) -> sparse.csr_array:
+        """Return the coefficients as a path of one point holds them."""
+        count, p = self.description.n_outputs, self.description.n_features
+        coordinates = (p * np.arange(count)[:, None] + self.active_set).ravel()
+        parts = self._values.ravel(), coordinates, [0, len(coordinates)]
+        return sparse.csr_array(parts, shape=(1, count * p))
+
+    def survival(
+        self,
+        X: Any,
+        times: Any = None,
+        *,
+        strata: Any = None,
+        offset: Any = None,
+        unseen: str = "warn",
+        n_jobs: int | None = None,
+    ) -> Floats:
+        """Return a Cox model's probability that each new row survives beyond each time.
+
+        A row keeps its features throughout. Its curve falls at the training rows' event times, and
+        stays level after the last.
+
+        Parameters
+        ----------
+        X, offset, unseen, n_jobs
+            As in `predict`.
+        times : float or sequence of floats, optional
+            In any order. By default, `event_times`.
+        strata : label, or array of n labels, optional
+            Required if the fit had strata.
+
+        Returns
+        -------
+        ndarray of shape (n, times)
+        """
+        require_survival(self.description, "survival()")
+        require_aligned(X=X, offset=offset, strata=strata)
+        with parallel.limit(n_jobs):
+            times = self.event_times if times is None else read_times(times)
+            linear = self.predict(X, "linear", offset, unseen=unseen, n_jobs=n_jobs)
+            codes = match_strata(strata, self.description.strata, len(linear))
+            what = f"an array of {len(linear):,} × {len(times):,} probabilities"
+            memory.require(24 * len(linear) * len(times), what, "ask for fewer rows or times")
+            return self._hazard.survival(0, linear, times, codes)
+
+    @property
+    def event_times(self) -> Floats:
+        """The distinct times at which a Cox model's training rows had events, in order."""
+        require_survival(self.description, "event_times")
+        return np.unique(self._hazard.times)
+
+    @cached_property
+    def _hazard(self) -> Baseline:
+        purpose = "a survival curve without a saved baseline hazard"
+        return self._baseline or baseline_at(require(self._source, purpose), self._sparse_coefs())
+
+    def _kept_baseline(self) -> Baseline | None:
+        """Return the baseline hazard, if any, for a copy that will not have the data."""
+        known = self._baseline or vars(self).get("_hazard")
+        return known or (
+            self._hazard if can_give_baselines(self.description, self._source) else None
+        )
 
     def score(
         self,
@@ -180,14 +260,16 @@ class Model:
         sample_weight: Any = None,
         offset: Any = None,
         *,
+        strata: Any = None,
         unseen: str = "warn",
         n_jobs: int | None = None,
     ) -> float:
         """Return the share of deviance explained on these rows: R² for the Gaussian family.
 
         The baseline is the best constant for these rows, added to the offset if there is one.
+        Several responses are pooled, so each counts in proportion to its variance.
         """
-        family, rows = self._new_rows(X, y, sample_weight, offset, unseen, n_jobs)
+        family, rows = self._new_rows(X, y, sample_weight, offset, strata, unseen, n_jobs)
         return explained(family, **rows)
 
     def assess(
@@ -197,22 +279,42 @@ class Model:
         sample_weight: Any = None,
         offset: Any = None,
         *,
+        strata: Any = None,
         unseen: str = "warn",
         n_jobs: int | None = None,
     ) -> Assessment:
         """Return the measures that suit the family, on rows that the fit should not have seen."""
-        family, rows = self._new_rows(X, y, sample_weight, offset, unseen, n_jobs)
+        family, rows = self._new_rows(X, y, sample_weight, offset, strata, unseen, n_jobs)
         return Assessment._of("Assessment on new rows", self.description, family, **rows)
 
     def _new_rows(
-        self, X: Any, y: Any, sample_weight: Any, offset: Any, unseen: str, n_jobs: int | None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any,
+        offset: Any,
+        strata: Any,
+        unseen: str,
+        n_jobs: int | None,
     ) -> tuple[Family, dict[str, Floats]]:
-        require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset)
+        """Return the family, and the rows as it takes them."""
+        require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset, strata=strata)
+        require_strata(known := self.description, strata)
         linear = self.predict(X, "linear", offset, unseen=unseen, n_jobs=n_jobs)
-        known, n = self.description, len(linear)
-        response, weights, _ = read_response(known.distribution, y, sample_weight, n, known.classes)
-        rows = {"y": response.y, "weights": weights, "offset": as_offset(offset, n)}
-        return response.family, rows | {"linear": linear}
+        n, family, outputs = len(linear), known.distribution, known.output_names
+        strata = [strata] * n if np.isscalar(strata) else strata
+        response, weights, _ = read_response(
+            family, y, sample_weight, n, known.classes, strata, outputs
+        )
+        if (given := response.family.n_outputs(response.y)) != known.n_outputs:
+            raise ValueError(f"y must have the fit's {known.n_outputs} column(s), but has {given}")
+        offset = read_offset(offset, n, family, outputs)
+        return response.family, {
+            "y": response.y,
+            "weights": weights,
+            "offset": offset,
+            "linear": linear.T,
+        }
 
     def relax(self, gamma: float = 0.0, *, n_jobs: int | None = None) -> "Model":
         """Refit the active features without a penalty, which undoes their shrinkage.
@@ -260,17 +362,28 @@ class Model:
 
     def _blend(self, other: "Model", share: float, remark: str) -> "Model":
         """Return this model moved a share of the way to another."""
-        coef = (1 - share) * self.coef + share * other.coef
+
+        def between(ours: Any, theirs: Any) -> Any:
+            return (1 - share) * ours + share * theirs
+
+        coef, baseline = between(self.coef, other.coef), None
+        active_set = np.flatnonzero(np.atleast_2d(coef).any(axis=0))
+        if (
+            self._baseline and other._baseline and not self._source
+        ):  # The data would give it exactly.
+            log_hazards = between(self._baseline.log_hazards, other._baseline.log_hazards)
+            baseline = self._baseline._replace(log_hazards=log_hazards)
         return replace(
             self,
-            intercept=(1 - share) * self.intercept + share * other.intercept,
-            active_set=read_only(np.flatnonzero(coef)),
-            _values=coef[coef != 0],
+            intercept=between(self.intercept, other.intercept),
+            active_set=active_set,
+            _values=coef[..., active_set],
             _remark=remark,
+            _baseline=baseline,
         )
 
     def to_frame(self, backend: str | None = None, *, zeros: bool = False) -> Any:
-        """Return the intercept and the non-zero coefficients as a table.
+        """Return the intercept and the non-zero coefficients as a table, output by output.
 
         Parameters
         ----------
@@ -283,16 +396,24 @@ class Model:
         -------
         table
             With the columns `feature`, `coefficient` and `per_sd`, and those of these that apply:
-            `odds_ratio` or `rate_ratio`; `class`, the one modelled; and for a level, `n_rows` and
-            the `reference` that it is measured against.
+            a ratio such as `odds_ratio` or `hazard_ratio`; the `class` or `response` that is
+            modelled; `group`; and for a level, `n_rows` and the `reference` that it is measured
+            against. A Cox model has no intercept.
         """
-        shown = np.arange(self.description.n_features) if zeros else self.active_set
-        table = coefficient_table(self.description, self.intercept, shown, self.coef[shown])
-        return make_frame(table, backend)
+        return make_frame(model_table(self._record(), zeros), backend)
 
-    def save(self, file: str | os.PathLike[str]) -> None:
-        """Write this model alone to an `.npz` file, from which `load` returns it."""
-        storage.write(self._record(), file)
+    def save(self, file: str | os.PathLike[str], *, survival: bool = True) -> None:
+        """Write this model alone to an `.npz` file, from which `load` returns it.
+
+        Parameters
+        ----------
+        file : str or path
+        survival : bool
+            For a Cox model, store the distinct event times and the baseline hazard, which
+            `survival` needs.
+        """
+        baseline = self._kept_baseline() if options.flag(survival, "survival") else None
+        storage.write(self._record()._replace(baseline=baseline), file)
 
     def plot(self, kind: str = "effects", **options: Any) -> Any:
         """Draw a figure.
@@ -309,23 +430,16 @@ class Model:
         return draw_model(self._record(), kind, **options)
 
     def _record(self) -> ModelRecord:
-        fields = vars(self) | {"values": self._values, "remark": self._remark}
-        return ModelRecord._make(fields[name] for name in ModelRecord._fields)
+        return ModelRecord._make(getattr(self, _PRIVATE.get(k, k)) for k in ModelRecord._fields)
 
     def __copy__(self) -> "Model":
-        return self  # Copying by way of `__getstate__` would lose the data.
+        return self  # Copying by way of `__reduce__` would lose the data.
 
     def __deepcopy__(self, memo: object) -> "Model":
         return self
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {k: v for k, v in self.__dict__.items() if k != "coef"} | {"_source": None}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self)._from, (self._record()._replace(baseline=self._kept_baseline()),)
 
     def __repr__(self) -> str:
-        known, name = self.description, ratios.describe(self.l1_ratio, self.response_scale)
-        title = ", ".join(filter(None, [f"Model at alpha = {self.alpha:.6g}", name, self._remark]))
-        verdict = f"optimality residual {self.kkt_residual:.1e}"
-        size = f"{self.n_active:,} of {known.n_features:,} features"
-        lines = [title, f"{size}; {verdict if self.converged else 'NOT CERTIFIED'}"]
-        table = summary.coefficients(known, self.intercept, self.active_set, self._values)
-        return "\n".join([*lines, *summary.modelled_class(known), "", *table])
+        return summary.model(self._record())

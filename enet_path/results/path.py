@@ -1,5 +1,6 @@
 """The regularization path."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -47,37 +48,37 @@ class RegularizationPath(Result):
 
     @cached_property
     def coefs(self) -> Floats:
-        """The (K, p) coefficients in the user's units, built on first use."""
+        """The (K, p) or (K, C, p) coefficients in the user's units, built on first use."""
         return read_only(self._dense())
 
     @property
     def standardized_coefs(self) -> Floats:
-        """The (K, p) changes in the linear predictor per standard deviation of each feature."""
+        """The changes in the linear predictor per standard deviation of each feature."""
         coefs = self._dense()
         coefs *= self.study.description.feature_sds
         return coefs
 
     @property
     def sparse_coefs(self) -> sparse.csr_array:
-        """The coefficients as a (K, p) sparse array."""
+        """The coefficients as a sparse array of shape (K, p), or (K, C·p) output by output."""
         coefs = self._record.sparse_coefs
         parts = tuple(map(read_only, (coefs.data, coefs.indices, coefs.indptr)))
         return sparse.csr_array(parts, shape=coefs.shape)
 
     @property
     def intercepts(self) -> Floats:
-        """The intercept at each point."""
+        """The intercept at each point: (K,), or (K, C) for several outputs."""
         return read_only(self._record.intercepts)
 
     @cached_property
     def active_sets(self) -> tuple[Indices, ...]:
         """The features with a non-zero coefficient at each point."""
-        coefs = self._record.sparse_coefs
+        coefs = self._record.by_feature
         return tuple(np.split(read_only(coefs.indices), coefs.indptr[1:-1]))
 
     @property
     def n_active(self) -> Indices:
-        """The number of non-zero coefficients at each point."""
+        """The number of features with a non-zero coefficient at each point."""
         return self._record.n_active
 
     @property
@@ -124,7 +125,7 @@ class RegularizationPath(Result):
         unseen: str = "warn",
         n_jobs: int | None = None,
     ) -> np.ndarray:
-        """Return (n, K) predictions. The arguments are those of `Model.predict`."""
+        """Return what `Model.predict` does at every point, along a last axis of length K."""
         coefs, intercepts = self._record.sparse_coefs, self._record.intercepts
         return predict(self.study.description, coefs, intercepts, X, kind, offset, unseen, n_jobs)
 
@@ -243,9 +244,10 @@ class RegularizationPath(Result):
         return self._solved(with_size(walk, self._record, size))
 
     def _dense(self) -> Floats:
-        count, p = self._record.sparse_coefs.shape
-        memory.require(8 * count * p, f"a dense {count:,} × {p:,} array", "use sparse_coefs")
-        return self._record.sparse_coefs.toarray()
+        shape = *self._record.intercepts.shape, self._record.n_features
+        what = f"a dense {' × '.join(f'{length:,}' for length in shape)} array"
+        memory.require(8 * math.prod(shape), what, "use sparse_coefs")
+        return self._record.sparse_coefs.toarray().reshape(shape)
 
     def _model(self, record: PathRecord, point: int) -> Model:
         return Model._of(record, point, self.study, self._source)

@@ -8,7 +8,7 @@ from enet_path.design.imputed import with_gaps
 from enet_path.inputs.alignment import require_aligned
 from enet_path.inputs.data import read_data
 from enet_path.inputs.rows import read_rows
-from enet_path.records import Study
+from enet_path.records import Description, Study
 from enet_path.runtime.progress import Progress
 from enet_path.solver.paths import solve_at
 from enet_path.solver.preparation import prepare
@@ -39,11 +39,20 @@ def require(source: Source | None, purpose: str, *, reads_x: bool = True) -> Sou
     return source
 
 
-def reattach(study: Study, X: Any, y: Any, sample_weight: Any, offset: Any) -> Source:
+def require_strata(known: Description, strata: Any) -> None:
+    """Raise an error unless rows come with strata exactly if the fit had them."""
+    if known.strata and strata is None:
+        raise ValueError("the fit had strata, so give strata= for these rows too")
+    if strata is not None and not known.strata:
+        raise ValueError("the fit had no strata, so give none for these rows")
+
+
+def reattach(study: Study, X: Any, y: Any, sample_weight: Any, offset: Any, strata: Any) -> Source:
     """Prepare the data again, and check that they are the ones that the study was fitted to."""
     known = study.description
-    require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset)
-    data, _ = read_data(
+    require_aligned(X=X, y=y, sample_weight=sample_weight, offset=offset, strata=strata)
+    require_strata(known, strata)
+    data, labels = read_data(
         with_gaps(read_rows(X, known)).array,
         y,
         standardize=known.standardize,
@@ -56,14 +65,19 @@ def reattach(study: Study, X: Any, y: Any, sample_weight: Any, offset: Any) -> S
         offset=offset,
         feature_names=known.given_names,
         impute=known.fill_values is not None,
+        feature_groups=known.feature_groups,
+        joint=known.joint,
+        strata=strata,
         classes=known.classes,
+        outputs=known.output_names,
     )
     settings = Settings(known.tol, MAX_ITER)
     source = Source(prepare(data, 1, settings)[0], settings)
-    if not _reproduces(source, study):
+    is_alike = (data.n_outputs, labels.strata) == (known.n_outputs, known.strata)
+    if not (is_alike and _reproduces(source, study)):
         raise ValueError(
             "these are not the data that were fitted; give the same X and y, "
-            "and the same sample_weight and offset if the fit had them"
+            "and the same sample_weight, offset and strata if the fit had them"
         )
     return source
 
@@ -78,9 +92,10 @@ def _reproduces(source: Source, study: Study) -> bool:
     point = int(np.flatnonzero(record.converged)[-1])
     again = solve_at(source.walk(record.l1_ratio), record, record.alphas[point])
     slack = 10 * max(study.description.tol, 1e-8)
-    features, coefs = record.active(point)
-    reach = abs(coefs) @ (abs(design.means) + sds)[features] + abs(record.intercepts[point])
+    features, coefs = record.active_features(point)
+    objective, intercept = record.objectives[point], record.intercepts[point]
+    reach = abs(coefs) @ (abs(design.means) + sds)[features] + abs(intercept)
     return bool(
-        abs(again.objectives[0] - record.objectives[point]) <= slack * record.objectives[0]
-        and abs(again.intercepts[0] - record.intercepts[point]) <= 10 * slack * reach
+        abs(again.objectives[0] - objective) <= slack * abs(objective)
+        and np.all(abs(again.intercepts[0] - intercept) <= 10 * slack * reach)
     )

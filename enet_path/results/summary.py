@@ -1,25 +1,44 @@
 """The short text that results print as."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 import numpy as np
 
 from enet_path import ratios
 from enet_path.effects import ends_at_minimum, largest, peaks
+from enet_path.inputs.columns import listing
 from enet_path.inputs.tables import describe_encoding
-from enet_path.records import Description, Floats, Indices, PathRecord, Study
+from enet_path.records import Description, Floats, Indices, ModelRecord, PathRecord, Study
 
 _ROWS = 8
 _RUNNERS_UP = 3
 _COEFFICIENTS = 15
+_OUTPUTS = 6  # More columns of coefficients would not fit on a line.
 
 
-def modelled_class(description: Description) -> list[str]:
-    """Say in a line which class the probabilities are of, if there are classes."""
-    if not description.class_names:
-        return []
-    other, modelled = description.class_names
-    return [f"Models the probability of {modelled!r} against {other!r}"]
+def _about(known: Description) -> list[str]:
+    """Say in a line each what the outputs, groups and strata are, if there are any."""
+    lines = []
+    if known.output_names:
+        what = "responses" if known.classes is None else "classes"
+        how = "share their features" if known.joint else "each choose their own features"
+        lines.append(f"{known.n_outputs:,} {what}, which {how}: {listing(known.output_names)}")
+    elif known.class_names:
+        other, modelled = known.class_names
+        lines.append(f"Models the probability of {modelled!r} against {other!r}")
+    if known.group_names:
+        lines.append(f"Features enter in groups, of which there are {len(known.group_names):,}")
+    if known.strata:
+        lines.append(f"A baseline hazard for each stratum: {listing(known.strata)}")
+    return list(map(_printable, lines))
+
+
+def _family(known: Description) -> str:
+    """Name the family with its parameters, but for those of classes, which `_about` covers."""
+    parameters = {} if known.distribution.has_classes else asdict(known.distribution)
+    settings = ", ".join(f"{name}={value!r}" for name, value in parameters.items())
+    return known.family + f" ({settings})" * bool(settings)
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = -1) -> list[str]:
@@ -35,9 +54,13 @@ def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
+def _short(text: str, width: int = 32) -> str:
+    text = _printable(text)
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
 def _name(description: Description, feature: int) -> str:
-    name = _printable(description.name(feature))
-    return name if len(name) <= 32 else name[:31] + "…"
+    return _short(description.name(feature))
 
 
 def _with_error(value: float, error: float) -> str:
@@ -53,7 +76,7 @@ def _with_error(value: float, error: float) -> str:
 def _heading(title: str, study: Study) -> list[str]:
     known = study.description
     target = f" for {known.target!r}" if known.target else ""
-    family = "" if known.distribution.is_quadratic else f", {known.family}"
+    family = "" if known.distribution.is_quadratic else f", {_family(known)}"
     shape = f"{known.n_samples:,} rows × {known.n_features:,} features"
     encoding = map(_printable, describe_encoding(known.columns)) if known.columns else ()
     converged = np.concatenate([record.converged for record in study.paths])
@@ -67,7 +90,7 @@ def _heading(title: str, study: Study) -> list[str]:
         verdict = f"{np.sum(~converged):,} of {len(converged):,} points DID NOT CONVERGE"
     if study.is_adaptive:
         verdict = f"Adaptive: the penalty factors come from a ridge fit\n{verdict}"
-    return [f"{title}{target}{family}: {shape}", *modelled_class(known), *encoding, verdict, ""]
+    return [f"{title}{target}{family}: {shape}", *_about(known), *encoding, verdict, ""]
 
 
 def _point(record: PathRecord, point: int) -> list[str]:
@@ -167,19 +190,40 @@ def assessment(
     target = f" for {known.target!r}" if known.target else ""
     rows = [[words, _with_error(value, np.nan)] for words, value in measures.values()]
     table = _table(["measure", "value"], rows, 0)
-    return "\n".join([f"{title}{target}: {n:,} predictions", *modelled_class(known), "", *table])
+    return "\n".join([f"{title}{target}: {n:,} predictions", *_about(known), "", *table])
 
 
-def coefficients(
-    description: Description, intercept: float, columns: Indices, values: Floats
-) -> list[str]:
-    """Tabulate the largest coefficients."""
-    rows = [["(intercept)", f"{intercept:.6g}", ""]] if description.fit_intercept else []
-    effects = values * description.feature_sds[columns]
-    for k in np.argsort(-np.abs(effects), kind="stable")[:_COEFFICIENTS]:
-        rows.append([_name(description, columns[k]), f"{values[k]:.6g}", f"{effects[k]:.4g}"])
-    lines, rest = (
-        _table(["feature", "coefficient", "per SD"], rows, 0),
-        len(columns) - _COEFFICIENTS,
-    )
-    return [*lines, f"  … and {rest:,} more"] if rest > 0 else lines
+def model(record: ModelRecord) -> str:
+    """Summarise a model by its largest coefficients."""
+    known, name = record.description, ratios.describe(record.l1_ratio, record.response_scale)
+    title = ", ".join(filter(None, [f"Model at alpha = {record.alpha:.6g}", name, record.remark]))
+    verdict = f"optimality residual {record.kkt_residual:.1e}"
+    size = f"{len(record.active_set):,} of {known.n_features:,} features"
+    lines = [title, f"{size}; {verdict if record.converged else 'NOT CERTIFIED'}"]
+    return "\n".join([*lines, *_about(known), "", *_coefficients(record)])
+
+
+def _coefficients(record: ModelRecord) -> list[str]:
+    known, values = record.description, np.atleast_2d(record.values)
+    effects = values * known.feature_sds[record.active_set]
+    shown = np.argsort(-np.linalg.norm(effects, axis=0), kind="stable")[:_COEFFICIENTS]
+    table = [["feature", "(intercept)", *(_name(known, j) for j in record.active_set[shown])]]
+    headings = [_short(name, 12) for name in known.output_names[:_OUTPUTS]] or ["coefficient"]
+    spec = ".4g" if known.output_names else ".6g"
+    for heading, intercept, coefs in zip(
+        headings, np.ravel(record.intercept), values, strict=False
+    ):
+        table.append([heading, *(format(value, spec) for value in (intercept, *coefs[shown]))])
+    if not known.output_names:
+        table.append(["per SD", "", *(f"{effect:.4g}" for effect in effects[0, shown])])
+    if known.distribution.has_risk_sets:  # Such models are reported by their ratios.
+        with np.errstate(over="ignore"):
+            cells = (f"{ratio:.4g}" for ratio in np.exp(values[0, shown]))
+        table.append([str(known.distribution.ratio_name), "", *cells])
+    header, intercepts, *rows = zip(*table, strict=True)
+    lines = _table(header, [intercepts] * known.fit_intercept + rows, 0)
+    if (rest := len(record.active_set) - len(shown)) > 0:
+        lines.append(f"  … and {rest:,} more")
+    if known.n_outputs > _OUTPUTS:
+        lines.append(f"  The first {_OUTPUTS} of {known.n_outputs:,} columns; to_frame() has all")
+    return lines

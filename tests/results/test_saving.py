@@ -121,7 +121,7 @@ FOREIGN = {
     "a short array": lambda file: rewritten(file, **{"0/mean_loss": np.ones(2)}),
     "bad indices": lambda file: rewritten(file, **{"1/indices": np.full(9, 3)}),
     "too few names": lambda file: rewritten(file, {"feature_names": ["dose"]}),
-    "an unknown family": lambda file: rewritten(file, {"family": "cox"}),
+    "an unknown family": lambda file: rewritten(file, {"family": "weibull"}),
 }
 
 

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 Arrays = Mapping[str, np.ndarray]
 
-_OPTIONAL = "lower", "upper", "fill_values", "degrees_of_freedom", "at_floor"
+_OPTIONAL = "lower", "upper", "fill_values", "feature_groups", "degrees_of_freedom", "at_floor"
 
 
 def checked_array(
@@ -21,6 +21,13 @@ def checked_array(
     if array.shape != shape:
         raise ValueError(f"{name} has shape {array.shape}, not {shape}")
     return array
+
+
+def checked_names(header: dict[str, Any], key: str) -> tuple[str, ...]:
+    """Return a list of names from the header, which may lack it."""
+    names = header.get(key, [])
+    require_valid(isinstance(names, list) and all(isinstance(name, str) for name in names), key)
+    return tuple(names)
 
 
 def require_valid(sound: object, name: str) -> None:

@@ -101,15 +101,13 @@ def _study(
         len(set(ratios)) == len(ratios) >= 1 and all(0 <= r <= 1 for r in ratios), "l1_ratios"
     )
     require_valid(kind != "path" or len(ratios) == 1, "l1_ratios")
-    paths = [
-        read_path(arrays, str(i), float(r), description.n_features) for i, r in enumerate(ratios)
-    ]
+    paths = [read_path(arrays, str(i), float(r), description) for i, r in enumerate(ratios)]
     numbers = range(len(paths) if kind == "cv" else 0)
     words = str(header["metric"]), str(header.get("scheme") or "")
     curves = [
         replace(
             read_curve(arrays, str(i), paths[i], *words),
-            relaxation=read_relaxation(arrays, f"{i}/relaxed", paths[i]),
+            relaxation=read_relaxation(arrays, f"{i}/relaxed", paths[i], description),
         )
         for i in numbers
     ]

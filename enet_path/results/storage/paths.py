@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
-from enet_path.records import Curve, PathRecord
+from enet_path.records import Curve, Description, PathRecord
+from enet_path.results.storage.baseline import baseline_parts, read_baseline
 from enet_path.results.storage.checks import Arrays, checked_array, require_valid
 
 _PER_POINT: dict[str, DTypeLike] = {
     "alphas": float,
-    "intercepts": float,
     "objectives": float,
     "deviance_ratios": float,
     "n_iter": np.intp,
@@ -27,9 +27,11 @@ _CURVE = "fold_losses", "mean_loss", "standard_error"
 
 def path_parts(record: PathRecord, folder: str) -> dict[str, Any]:
     """Return the arrays of one path."""
-    parts = {name: getattr(record, name) for name in ("alpha_max", *_PER_POINT)}
+    parts = {name: getattr(record, name) for name in ("alpha_max", "intercepts", *_PER_POINT)}
     parts = {f"{folder}/{name}": array for name, array in parts.items()}
-    return parts | sparse_parts(record.sparse_coefs, folder)
+    return (
+        parts | sparse_parts(record.sparse_coefs, folder) | baseline_parts(record.baseline, folder)
+    )
 
 
 def sparse_parts(array: sparse.csr_array, folder: str) -> dict[str, Any]:
@@ -43,6 +45,7 @@ def read_sparse(arrays: Arrays, folder: str, shape: tuple[int, int]) -> sparse.c
     array = sparse.csr_array(parts, shape=shape, dtype=float)
     array.check_format(full_check=True)
     require_valid(array.has_canonical_format and np.isfinite(array.data).all(), "coefficients")
+    array.eliminate_zeros()
     return array
 
 
@@ -54,18 +57,26 @@ def curve_parts(curve: Curve, folder: str) -> dict[str, Any]:
     return parts
 
 
-def read_path(arrays: Arrays, folder: str, l1_ratio: float, p: int) -> PathRecord:
-    """Read one path of p features."""
+def read_path(arrays: Arrays, folder: str, l1_ratio: float, known: Description) -> PathRecord:
+    """Read one path."""
     count = len(arrays[f"{folder}/alphas"])
     points = {k: checked_array(arrays, f"{folder}/{k}", (count,), t) for k, t in _PER_POINT.items()}
-    coefs = read_sparse(arrays, folder, (count, p))
+    coefs = read_sparse(arrays, folder, (count, known.n_outputs * known.n_features))
+    intercepts = read_intercepts(arrays, folder, (count, *known.output_shape))
     alphas = points["alphas"]
     require_valid(
         np.isfinite(alphas).all() and alphas[-1] >= 0 and (np.diff(alphas) <= 0).all(), "alphas"
     )
-    require_valid(np.isfinite(points["intercepts"]).all(), "intercepts")
     alpha_max = float(checked_array(arrays, f"{folder}/alpha_max", ()))
+    points |= {"intercepts": intercepts, "baseline": read_baseline(arrays, folder, count, known)}
     return PathRecord(l1_ratio, alpha_max, sparse_coefs=coefs, **points)
+
+
+def read_intercepts(arrays: Arrays, folder: str, shape: tuple[int, ...]) -> Any:
+    """Read the intercepts of some points."""
+    intercepts = checked_array(arrays, f"{folder}/intercepts", shape)
+    require_valid(np.isfinite(intercepts).all(), "intercepts")
+    return intercepts
 
 
 def read_curve(arrays: Arrays, folder: str, path: PathRecord, metric: str, scheme: str) -> Curve:
