@@ -160,8 +160,12 @@ def _derivatives(rows: Rows, band: Band) -> Lanes:
 def _hessian_product(rows: Rows, band: Band, vectors: LaneVector) -> None:
     (n, n_classes), probabilities = rows.response.shape, band.memo
     for i in range(n):
-        mean = 0.0
+        # Measured from a class that is nearly certain, or rounding would swamp the curvature.
+        anchor = mean = 0.0
         for c in range(n_classes):
+            anchor += where(probabilities[c * n + i] > 0.5, vectors[c * n + i], 0.0)
+        for c in range(n_classes):
+            vectors[c * n + i] -= anchor
             mean += probabilities[c * n + i] * vectors[c * n + i]
         for c in range(n_classes):
             vectors[c * n + i] = probabilities[c * n + i] * (vectors[c * n + i] - mean)
