@@ -18,7 +18,7 @@ from enet_path.results.source import Source, reattach, require
 from enet_path.results.survival import with_baselines, without_baselines
 from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
-from enet_path.selection.criteria import degrees_of_freedom, freedom_cost
+from enet_path.selection.freedom import degrees_of_freedom, freedom_cost
 
 CHEAP = 0.5  # Seconds worth spending on degrees of freedom that nobody has asked for.
 
@@ -197,7 +197,7 @@ class Result:
                 purpose = "counting this path's degrees of freedom"
                 source = require(self._source, purpose, reads_x=not self._holds_gram)
                 with Progress(len(path.alphas), None) as progress:
-                    known[path.l1_ratio] = degrees_of_freedom(*source, path, progress)
+                    known[path.l1_ratio] = degrees_of_freedom(source.problem, path, progress)
         paths = (
             replace(path, degrees_of_freedom=known.get(path.l1_ratio, path.degrees_of_freedom))
             for path in self.study.paths

@@ -17,11 +17,14 @@ from enet_path.results.prediction import predict
 from enet_path.results.source import require
 from enet_path.runtime import memory, parallel
 from enet_path.runtime.progress import Progress
-from enet_path.selection.criteria import CRITERIA, criterion
+from enet_path.selection.criteria import CRITERIA, Criterion
 from enet_path.selection.events import Event, find_events
+from enet_path.selection.freedom import freedom_cost, hat_matrices
 from enet_path.selection.search import point_with_size, with_norm, with_size
 from enet_path.solver.paths import solve_at
 from enet_path.solver.walk import Walk
+
+QUICK = 0.02  # Seconds within which choosing by a criterion may as well count at every point.
 
 
 class RegularizationPath(Result):
@@ -192,7 +195,7 @@ class RegularizationPath(Result):
             raise TypeError("select() takes exactly one of a rule, n_features and l1_norm")
         with parallel.limit(n_jobs):
             if rule is not None:
-                return self._model(self._record, int(self.criterion(rule, gamma=gamma).argmin()))
+                return self._model(self._record, self._least(self._criterion(rule, gamma)))
             if n_features is not None:
                 return self._of_size(options.count(n_features, "n_features", 0))
             budget = options.number(l1_norm, "l1_norm")
@@ -201,12 +204,8 @@ class RegularizationPath(Result):
 
     def criterion(self, rule: str, *, gamma: float = 0.5, n_jobs: int | None = None) -> Floats:
         """Return "aic", "bic" or "ebic" at each point, up to a constant. Lower is better."""
-        if str(rule).lower() not in CRITERIA:
-            hint = "; 'min' and '1se' need cross_validate" if rule in ("min", "1se") else ""
-            raise ValueError(f"rule must be 'aic', 'bic' or 'ebic', not {rule!r}{hint}")
-        known, gamma = self.study.description, options.number(gamma, "gamma", 1)
         with parallel.limit(n_jobs):
-            return criterion(rule.lower(), known, self._record, self.degrees_of_freedom, gamma)
+            return self._criterion(rule, gamma).values(self.degrees_of_freedom)
 
     def events(self, *, n_jobs: int | None = None) -> list[Event]:
         """Return who enters and leaves, from `alpha_max` to the last alpha, at their exact alphas.
@@ -234,6 +233,22 @@ class RegularizationPath(Result):
             Event(float(alpha), name(j), "enter" if enters else "leave")
             for alpha, j, enters in found
         ]
+
+    def _criterion(self, rule: str, gamma: float) -> Criterion:
+        if str(rule).lower() not in CRITERIA:
+            hint = "; 'min' and '1se' need cross_validate" if rule in ("min", "1se") else ""
+            raise ValueError(f"rule must be 'aic', 'bic' or 'ebic', not {rule!r}{hint}")
+        gamma = options.number(gamma, "gamma", 1)
+        return Criterion(rule.lower(), self.study.description, self._record, gamma)
+
+    def _least(self, criterion: Criterion) -> int:
+        record, n = self._record, self.study.description.n_samples
+        is_known = record.degrees_of_freedom is not None or self.l1_ratio in self._freedom
+        if is_known or self._source is None or freedom_cost(record, n) <= QUICK:
+            return int(criterion.values(self.degrees_of_freedom).argmin())
+        source = require(self._source, "a criterion", reads_x=not self._holds_gram)
+        with Progress(len(self), None) as progress:
+            return criterion.least(hat_matrices(source.problem, record), progress)
 
     def _of_size(self, size: int) -> Model:
         if size > (p := self.study.description.n_features):

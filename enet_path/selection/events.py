@@ -1,8 +1,9 @@
 """The exact alphas at which features enter and leave.
 
-Every feature has a slack that reaches zero at its next event: the room left under the threshold,
-or the size of its coefficient. Between events the slacks are smooth, and for the Gaussian lasso
-linear, so the secant through two solved points finds the next zero.
+Every group of the penalty has a slack that reaches zero at its next event: the room left under the
+threshold, or the norm of its coefficients. Between events the slacks are smooth, and for the
+Gaussian lasso linear, so the secant through two solved points finds the next zero. A feature enters
+with the first of its groups, and leaves with the last.
 """
 
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from enet_path.records import Floats
+from enet_path.records import Floats, Indices
 from enet_path.runtime.progress import Progress
 from enet_path.solver.problem import Problem, Settings
 from enet_path.solver.walk import Walk
@@ -32,7 +33,7 @@ class Event(NamedTuple):
 class _Sample(NamedTuple):
     alpha: float
     point: Points
-    signs: Floats
+    signs: Floats  # Of each group. One of several coefficients counts as positive.
     slacks: Floats
 
 
@@ -51,12 +52,7 @@ def find_events(
         knots: list[Points] = []
         missing = np.zeros(len(working.is_outside), bool)
         for alpha, old, new in _trace(walk, top, max(alphas[-1], 1e-9 * walk.null.strength)):
-            for place in np.flatnonzero(old.signs != new.signs):
-                columns = [int(working.coordinates[place - working.n_intercepts])]
-                if (twins := walk.problem.twins) and l1_ratio < 1:
-                    columns += sorted(twins.copies[twins.originals == columns[0]].tolist())
-                events += [(alpha, column, False) for column in columns if old.signs[place]]
-                events += [(alpha, column, True) for column in columns if new.signs[place]]
+            events += [(alpha, *change) for change in _changes(walk, old.signs, new.signs)]
             knots.append(new.point)
             if len(knots) == 16:
                 missing |= _violators(walk, knots)
@@ -65,6 +61,23 @@ def find_events(
             return events
         # Some feature comes and goes between two points of the grid.
         working.add(np.flatnonzero(missing))
+
+
+def _changes(walk: Walk, old: Floats, new: Floats) -> Iterator[tuple[int, bool]]:
+    """Yield each feature that leaves or enters between two sets of signs, and whether it enters."""
+    working, twins = walk.working, walk.problem.twins
+    sizes = np.diff(working.penalty.starts)
+
+    def features(groups: np.ndarray) -> Indices:
+        return working.columns[working.places[np.repeat(groups, sizes)]]
+
+    staying = features((old == new) & (old != 0))
+    for signs, enters in (old, False), (new, True):
+        for column in np.setdiff1d(features((old != new) & (signs != 0)), staying).tolist():
+            yield column, enters
+            if twins and walk.l1_ratio < 1:
+                for copy in sorted(twins.copies[twins.originals == column].tolist()):
+                    yield copy, enters
 
 
 def _violators(walk: Walk, knots: list[Points]) -> np.ndarray:
@@ -120,11 +133,20 @@ def _sample(walk: Walk, alpha: float, near: Points) -> _Sample:
         if rounds[0] < 30:  # A long solve may have been cut short to change its form.
             break
     coef, pull = near.coefs[0], walk.solver.assess(near.coefs).descents[0]
-    up = np.where(penalty.upper > 0, pull, -np.inf)
-    down = np.where(penalty.lower < 0, -pull, -np.inf)
-    slacks = np.where(
-        coef == 0, alpha * r * penalty.l1_factors - np.maximum(up, down), np.abs(coef)
+    firsts, sizes = penalty.starts[:-1], working.group_norms(coef)
+    is_alone = np.diff(penalty.starts) == 1
+    lower, upper, l1_factors = (
+        penalty.lower[firsts],
+        penalty.upper[firsts],
+        penalty.l1_factors[firsts],
     )
+    up, down = (
+        np.where(upper > 0, pull[firsts], -np.inf),
+        np.where(lower < 0, -pull[firsts], -np.inf),
+    )
+    pulls = np.where(is_alone, np.maximum(up, down), working.group_norms(pull))
+    slacks = np.where(sizes == 0, alpha * r * l1_factors - pulls, sizes)
+    signs = np.sign(np.where(is_alone, coef[firsts], sizes))
     # Without a threshold or a bound at zero, passing through zero is no event.
-    sticky = (r * penalty.l1_factors > 0) | (penalty.lower == 0) | (penalty.upper == 0)
-    return _Sample(alpha, near, np.sign(coef) * sticky, slacks * sticky)
+    sticky = (r * l1_factors > 0) | (lower == 0) | (upper == 0)
+    return _Sample(alpha, near, signs * sticky, slacks * sticky)

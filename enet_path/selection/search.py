@@ -15,7 +15,7 @@ NEGLIGIBLE = 1e-9  # An alpha this far below the first entry's is as good as zer
 
 
 def point_with_size(record: PathRecord, size: int) -> int | None:
-    """Return the last point of the grid's first stretch with `size` non-zeros, if there is one."""
+    """Return the last point of the grid's first stretch with `size` features, if there is one."""
     matches = record.n_active == size
     if not matches.any():
         return None
@@ -24,7 +24,7 @@ def point_with_size(record: PathRecord, size: int) -> int | None:
 
 
 def with_size(walk: Walk, record: PathRecord, size: int) -> PathRecord:
-    """Bisect the first step of the path that jumps over `size` non-zero coefficients."""
+    """Bisect the first step of the path that jumps over `size` features."""
     record, most = _extended(walk, record, size)
     if most < size:
         raise ValueError(f"no model has {size:,} features: at most {most:,} on this path")
@@ -55,8 +55,8 @@ def _extended(walk: Walk, record: PathRecord, size: int) -> tuple[PathRecord, in
     """
     most, strength = int(record.n_active.max()), walk.null.strength
     limit, twins = len(walk.problem.usable), walk.problem.twins
-    if record.l1_ratio == 1:
-        limit = min(limit, len(walk.problem.y))
+    if record.l1_ratio == 1 and walk.problem.data.penalty.groups is None:
+        limit = min(limit, len(walk.problem.y) * record.n_outputs)
     elif twins:  # Each copy of a column then takes its share.
         limit += len(twins.copies)
     if size > limit:

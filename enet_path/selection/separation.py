@@ -14,12 +14,14 @@ from enet_path.design.matrix import densify
 from enet_path.inputs.columns import listing
 from enet_path.records import Description, Floats, Indices, Mask, PathRecord
 from enet_path.runtime.warn import warn
+from enet_path.selection.curvature import Columns, hessian
 from enet_path.solver.paths import linear_predictors
 from enet_path.solver.problem import Data
 
 PERFECT = 1e-2  # A row's residual. Generous, since a direction is checked before it is believed.
 NEGLIGIBLE = 1e-6  # Relative to the largest change along a direction.
 SINGULAR = 1e-12  # An eigenvalue of a Gram matrix whose columns have unit length.
+FLAT = 1e-9  # A direction's curvature, relative to what it has at a linear predictor of zero.
 
 
 class SeparationWarning(UserWarning):
@@ -52,33 +54,61 @@ def separating(data: Data, record: PathRecord, point: int, is_free: Mask | None 
 
     Only those that are free of the penalty count: by default, all.
     """
-    features, coefs = record.active(point)
+    features, coefs = record.active_features(point)
     bounds = np.where(coefs > 0, data.penalty.upper[features], data.penalty.lower[features])
-    features = features[np.isinf(bounds) & (True if is_free is None else is_free[features])]
-    rows, none = np.flatnonzero(data.weights), features[:0]
+    is_unbounded = np.atleast_2d(np.isinf(bounds)).all(axis=0)
+    features = features[is_unbounded & (True if is_free is None else is_free[features])]
+    rows = np.flatnonzero(data.weights)
     if (ends := data.family.open_ends(data.y[rows])) is None or not len(features):
-        return none
+        return features[:0]
     solved = record.sparse_coefs[[point]], record.intercepts[[point]]
-    linear = linear_predictors(data.matrix, rows, *solved) + data.offset[rows]
-    residuals = data.family.derivatives(data.y[rows], data.weights[rows], linear.copy()).gradient[0]
-    may_move = (ends != 0) & (np.abs(residuals) < PERFECT)
-    if not may_move.any():
-        return none
-    direction = _open_direction(_unit_columns(data, features, rows), linear[0], ends, may_move)
-    sizes = np.abs(direction[: len(features)])
+    linear = linear_predictors(data.matrix, rows, *solved)[0] + data.offset[rows].T
+    if data.n_outputs > 1 or data.family.has_risk_sets:
+        sizes = _flat_sizes(data, features, rows, np.atleast_2d(linear))
+    else:
+        sizes = _open_sizes(data, features, rows, linear, ends)
     order = np.argsort(-sizes, kind="stable")
     return features[order[sizes[order] > NEGLIGIBLE * sizes.max()]]
 
 
 def _unit_columns(data: Data, features: Indices, rows: Indices) -> Any:
     """Return the features and then any intercept as the rows of an array, each of length one."""
-    table = data.matrix.gather(features)[:, rows]
-    constant = np.ones((int(data.fit_intercept), len(rows)))
-    if isinstance(table, np.ndarray):
-        table = np.vstack([table - table.mean(axis=1)[:, None] * data.fit_intercept, constant])
-    else:
-        table = sparse.vstack([table, sparse.csr_array(constant)], "csr")
+    table = Columns.of(data, features, rows).table
     return sparse.diags_array((table * table).sum(axis=1) ** -0.5) @ table
+
+
+def _flat_sizes(data: Data, features: Indices, rows: Indices, linear: Floats) -> Floats:
+    """Return each feature's part in the directions along which the loss has lost its curvature.
+
+    This serves a loss that compares classes or rows, so that no row has an open end of its own.
+    """
+    if np.ptp(linear) < -np.log(FLAT) / 2:  # No probability can be that small.
+        return np.zeros(len(features))
+    table, loss = (
+        _unit_columns(data, features, rows),
+        data.family.bind(data.y[rows], data.weights[rows]),
+    )
+    outputs, places = np.divmod(np.arange(len(linear) * table.shape[0]), table.shape[0])
+    at_zero, at_fit = (hessian(loss, each, table, places, outputs) for each in (0 * linear, linear))
+    values, vectors = linalg.eigh(at_zero)
+    matters = values > SINGULAR * max(values[-1], 1 / len(rows))
+    basis = vectors[:, matters] / np.sqrt(values[matters])
+    values, vectors = np.linalg.eigh(basis.T @ at_fit @ basis)
+    flat = basis @ vectors[:, values < FLAT]
+    sizes = np.sqrt(np.bincount(places, np.square(flat).sum(axis=1)))
+    return (sizes * (sizes > NEGLIGIBLE * sizes.max()))[: len(features)]
+
+
+def _open_sizes(
+    data: Data, features: Indices, rows: Indices, linear: Floats, ends: Floats
+) -> Floats:
+    """Return each feature's part in a direction that moves rows only toward their open ends."""
+    residuals = data.family.derivatives(data.y[rows], data.weights[rows], linear[None]).gradient[0]
+    may_move = (ends != 0) & (np.abs(residuals) < PERFECT)
+    if not may_move.any():
+        return np.zeros(len(features))
+    direction = _open_direction(_unit_columns(data, features, rows), linear, ends, may_move)
+    return np.abs(direction[: len(features)])
 
 
 def _open_direction(table: Any, linear: Floats, ends: Floats, may_move: Mask) -> Floats:
