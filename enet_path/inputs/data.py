@@ -96,6 +96,7 @@ def read_data(
         fit_intercept and family.has_intercept,
         features.names,
         impute=filled is not matrix,
+        n_trials=response.n_trials,
     )
     return data, Labels(
         columns=features.columns,

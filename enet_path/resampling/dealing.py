@@ -1,4 +1,4 @@
-"""Shuffle rows, or whole groups of them, into parts that are even in size and in each class."""
+"""Shuffle rows, or whole groups of them, into parts that are even in size, classes and events."""
 
 from typing import NamedTuple
 
@@ -26,7 +26,8 @@ class Dealer(NamedTuple):
 
         `evenest` deals the largest groups first, which leaves little to chance.
         """
-        rows, groups, strata = np.flatnonzero(self.data.weights), self.groups, self._strata()
+        rows, groups = np.flatnonzero(self.data.weights), self.groups
+        strata = self.data.family.fold_strata(self.data.y)
         units = self.rng.permutation(self._units(rows))
         if len(units) < count:
             noun = "rows" if groups is None else "groups"
@@ -49,8 +50,11 @@ class Dealer(NamedTuple):
 
     def require_divisible_classes(self, treated: str) -> None:
         """Refuse a class that would vanish from the training rows whenever it is held out."""
-        for code, name in enumerate(() if self.classes is None else self.classes.tolist()):
-            members = (np.abs(self.data.y - code) < 1) & (self.data.weights > 0)
+        if self.classes is None:
+            return
+        shares = self.data.family.class_shares(self.data.y)
+        for name, own in zip(self.classes.tolist(), shares.T, strict=True):
+            members = (own > 0) & (self.data.weights > 0)
             if len(self._units(rows := np.flatnonzero(members))) == 1:
                 found = "has only one row" if len(rows) == 1 else "lies in only one group"
                 raise ValueError(
@@ -60,10 +64,3 @@ class Dealer(NamedTuple):
 
     def _units(self, rows: Indices) -> Indices:
         return rows if self.groups is None else np.unique(self.groups[rows])
-
-    def _strata(self) -> Indices:
-        """Return each row's class. Rows that are part one class and part the next are a stratum."""
-        y = self.data.y
-        if self.classes is None:
-            return np.zeros(len(y), np.intp)
-        return (np.floor(y) + np.ceil(y)).astype(np.intp)

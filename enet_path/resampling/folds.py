@@ -75,7 +75,11 @@ def read_folds(folds: Any, repeats: Any, dealer: Dealer, X: Any) -> Folds:
     if repeats > 1:
         raise ValueError("repeats shuffles the rows again, so it needs folds to be a count")
     if hasattr(folds, "get_n_splits"):
-        pairs = folds.split(X if hasattr(X, "shape") else data.matrix.array, data.y, dealer.groups)
+        table = X if hasattr(X, "shape") else data.matrix.array
+        # A splitter that stratifies cannot read the family's own coding of classes or events.
+        is_coded = data.y.ndim > 1 and not data.family.is_quadratic
+        y = data.family.fold_strata(data.y) if is_coded else data.y
+        pairs = folds.split(table, y, dealer.groups)
         return checked_folds((_from_pair(pair, data) for pair in pairs), dealer)
     if isinstance(folds, str) or not np.iterable(folds):
         raise TypeError(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from enet_path.records import Floats, Indices, Study
 from enet_path.resampling.folds import Fold, Folds, checked_folds, dealt_folds
@@ -13,13 +14,14 @@ from enet_path.resampling.relaxing import blends, unpenalised
 from enet_path.resampling.validation import Procedure, validate
 from enet_path.runtime.progress import Progress
 from enet_path.solver.paths import linear_predictors
+from enet_path.solver.problem import Problem
 
 
 class HeldOut(NamedTuple):
     """Linear predictors for rows. A row appears once for each fold that tested it."""
 
     rows: Indices
-    linear: Floats
+    linear: Floats  # Of shape (rows,) or (outputs, rows).
     unconverged: list[float]  # Alphas at which some fit fell short.
 
     @classmethod
@@ -28,6 +30,12 @@ class HeldOut(NamedTuple):
         rows, linear, unconverged = zip(*parts, strict=True)
         alphas = [alpha for each in unconverged for alpha in each]
         return cls(np.concatenate(rows), np.concatenate(linear, axis=-1), alphas)
+
+    def by_row(self, n: int) -> Floats:
+        """Return the average linear predictor of each of n rows, or NaN if it was not tested."""
+        times, sums = np.bincount(self.rows, minlength=n), np.zeros((n, *self.linear.shape[:-1]))
+        np.add.at(sums, self.rows, self.linear.T)
+        return sums.T / np.where(times, times, np.nan)
 
 
 def at_choice(procedure: Procedure, study: Study, rule: str, progress: Progress) -> HeldOut:
@@ -41,7 +49,7 @@ def at_choice(procedure: Procedure, study: Study, rule: str, progress: Progress)
         if gamma < 1:
             models = blends(record, unpenalised(refit, record), (gamma,))
         short = record.alphas[~record.converged].tolist()
-        return HeldOut(rows, refit.linear(rows, *models)[0], short)
+        return HeldOut(rows, _predicted(refit.problem, rows, *models), short)
 
     progress.total += len(procedure.folds.each)
     return HeldOut.joined(procedure.refits(progress).run(predict, [path.l1_ratio])[path.l1_ratio])
@@ -59,21 +67,31 @@ def nested(procedure: Procedure, study: Study, rule: str, progress: Progress) ->
         progress.total -= expected  # The fold now counts its own points.
         if not (inner := _inner_folds(folds, fold)):
             continue
-        _, paths, curves, unconverged = validate(procedure._replace(folds=inner), progress)
+        problem, paths, curves, unconverged = validate(procedure._replace(folds=inner), progress)
         place, point = replace(study, paths=paths, curves=curves).choice(rule)
-        path, curve, data = paths[place], curves[place], inner.dealer.data
+        path, curve = paths[place], curves[place]
         coefs, intercepts = path.sparse_coefs, path.intercepts
         if curve.relaxation:
             coefs, intercepts = blends(path, curve.relaxation.refits, (curve.gamma(point),))
-        linear = linear_predictors(data.matrix, fold.test, coefs[[point]], intercepts[[point]])[0]
+        linear = _predicted(problem, fold.test, coefs[[point]], intercepts[[point]])
         unconverged += path.alphas[~path.converged].tolist()
-        parts.append(HeldOut(fold.test, linear + data.offset[fold.test], unconverged))
+        parts.append(HeldOut(fold.test, linear, unconverged))
     if not parts:
         raise ValueError(
             "no fold's training rows hold two of the other folds, so the choice cannot be made "
             "again within them; give at least three folds, or a count"
         )
     return HeldOut.joined(parts)
+
+
+def _predicted(
+    problem: Problem, rows: Indices, coefs: sparse.csr_array, intercepts: Floats
+) -> Floats:
+    """Return one model's linear predictor, on a scale that the other folds' models share."""
+    data, design = problem.data, problem.design
+    if not data.family.has_intercept:  # Its level is arbitrary, so measure from the average row.
+        intercepts = -(coefs @ design.means)
+    return linear_predictors(design.matrix, rows, coefs, intercepts)[0] + data.offset[rows].T
 
 
 def _inner_folds(folds: Folds, outer: Fold) -> Folds | None:

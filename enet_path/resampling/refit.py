@@ -52,7 +52,7 @@ class Refit(NamedTuple):
     def linear(self, rows: Indices, coefs: sparse.csr_array, intercepts: Floats) -> Floats:
         """Return some models' linear predictors on any rows of X, the offset included."""
         linear = linear_predictors(self.problem.design.matrix, rows, coefs, intercepts)
-        linear += self.problem.data.offset[rows]
+        linear += self.problem.data.offset[rows].T
         return linear
 
     def _walk(self) -> Walk:

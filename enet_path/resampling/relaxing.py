@@ -5,13 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from enet_path.inputs import options
 from enet_path.inputs.arrays import as_matrix
-from enet_path.names import Names
+from enet_path.penalty import PenaltyOptions
 from enet_path.records import Floats, Indices, PathRecord, Unpenalised
 from enet_path.resampling.refit import Refit
 from enet_path.selection.separation import separating
-from enet_path.solver.paths import used_columns
 from enet_path.solver.preparation import prepare
 from enet_path.solver.problem import restricted
 from enet_path.solver.walk import Start
@@ -22,17 +20,21 @@ def unpenalised(refit: Refit, path: PathRecord) -> Unpenalised:
 
     From the first point whose features outnumber the rows or separate them, none is refitted.
     """
-    columns, coefs = used_columns(path.sparse_coefs)
+    features = np.unique(path.by_feature.indices).astype(np.intp)
+    coordinates = _coordinates(features, path.n_features, path.n_outputs)
+    coefs = path.sparse_coefs[:, coordinates].toarray()
     intercepts, residuals = path.intercepts.copy(), path.kkt_residuals.copy()
     converged, exists = path.converged.copy(), np.zeros(len(coefs), bool)
-    narrow, places = _narrowed(refit, columns)
-    problem, patterns = narrow.problem, coefs != 0
+    narrow, columns = _narrowed(refit, features)
+    problem = narrow.problem
+    places = _coordinates(columns, problem.data.matrix.shape[1], path.n_outputs)
+    patterns = coefs.reshape(len(coefs), path.n_outputs, len(features)).any(axis=1)
     for point, active in enumerate(patterns):
         if not (point and np.array_equal(active, patterns[point - 1])):
             if active.sum() + problem.data.fit_intercept > len(problem.y):
                 break
-            start = Start(0.0, places[active], coefs[point, active], intercepts[point])
-            own = narrow._replace(problem=restricted(problem, places[active]))
+            start = Start(0.0, places, coefs[point], intercepts[point])
+            own = narrow._replace(problem=restricted(problem, columns[active]))
             fit = own.path(np.zeros(1), start)
             if len(separating(problem.data, fit, 0)):
                 break
@@ -40,7 +42,7 @@ def unpenalised(refit: Refit, path: PathRecord) -> Unpenalised:
         coefs[point], intercepts[point], exists[point] = refitted, fit.intercepts[0], True
         residuals[point], converged[point] = fit.kkt_residuals[0], fit.converged[0]
     packed = sparse.csr_array(coefs)
-    parts = packed.data, columns[packed.indices], packed.indptr
+    parts = packed.data, coordinates[packed.indices], packed.indptr
     everywhere = sparse.csr_array(parts, path.sparse_coefs.shape)
     return Unpenalised(everywhere, intercepts, residuals, converged, exists)
 
@@ -54,18 +56,25 @@ def blends(
     return sparse.vstack(coefs, "csr"), np.concatenate(intercepts)
 
 
+def _coordinates(features: Indices, n_features: int, n_outputs: int) -> Indices:
+    """Return the coordinates of some features, for one output after another."""
+    return (features + n_features * np.arange(n_outputs)[:, None]).ravel()
+
+
 def _narrowed(refit: Refit, columns: Indices) -> tuple[Refit, Indices]:
     """Return a refit that reads no other columns of X, and the places of these in it."""
     problem, data = refit.problem, refit.problem.data
     refit = refit._replace(l1_ratio=1.0, progress=refit.progress.uncounted())
     if problem.summary is not None or not len(columns):
         return refit, columns
-    limits = data.penalty.factors, data.penalty.lower, data.penalty.upper
+    factors, lower, upper, bounded, *_ = data.penalty  # Without a penalty, groups mean nothing.
     data = replace(
         data,
         matrix=as_matrix(problem.design.matrix.gather(columns).T),
         weights=refit.sample.weights(data),
-        penalty=options.penalty(Names(len(columns), None, None), *(v[columns] for v in limits)),
+        penalty=PenaltyOptions(
+            factors[columns], lower[columns], upper[columns], bounded, joint=False
+        ),
         names=None,
     )
     (narrow,) = prepare(data, refit.plan.n_points, refit.plan.settings._replace(max_features=None))

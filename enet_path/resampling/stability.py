@@ -38,7 +38,7 @@ def count_selections(
         """Add to the counts, and return how many features have been active by each point."""
         nonlocal counts
         path = refit.path(alphas)
-        chosen = path.sparse_coefs != 0
+        chosen = path.by_feature != 0
         with lock:
             counts = counts + chosen
             unconverged.extend(alphas[~path.converged].tolist())

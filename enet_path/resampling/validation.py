@@ -11,7 +11,7 @@ from enet_path.resampling.folds import Folds
 from enet_path.resampling.metrics import METRICS, Metric
 from enet_path.resampling.refit import WHOLE, Refit, Refits
 from enet_path.resampling.relaxing import blends, unpenalised
-from enet_path.resampling.scoring import Averager, fold_losses
+from enet_path.resampling.scoring import Averager, fold_losses, scorable
 from enet_path.runtime import memory
 from enet_path.runtime.progress import Progress
 from enet_path.solver.paths import Plan, continued, fit_paths, start_from
@@ -67,7 +67,11 @@ def validate(procedure: Procedure, progress: Progress) -> Validated:
 
 class _Validation:
     def __init__(self, procedure: Procedure, progress: Progress) -> None:
-        self.procedure, self.progress, self.folds = procedure, progress, procedure.folds.each
+        folds, words = scorable(procedure.folds, procedure.metric), procedure.folds.words
+        if len(folds.each) < len(procedure.folds.each):
+            words += f" ({len(folds.each):,} could be scored)"
+        self.procedure = procedure = procedure._replace(folds=folds)
+        self.progress, self.folds = progress, folds.each
         self.metrics = [procedure.metric, *[METRICS["deviance"]] * procedure.metric.can_tie]
         count = len(self.folds) * procedure.plan.total_points
         what = f"a table of {count:,} held-out losses"
@@ -77,7 +81,7 @@ class _Validation:
             "use fewer folds or alphas",
         )
         self.refits = procedure.refits(progress)
-        self.plan, self.averager = self.refits.plan, Averager(procedure.folds)
+        self.plan, self.averager = self.refits.plan, Averager(folds, words)
         self.tracks: dict[float, _Track] = {}
         self.unconverged: list[float] = []
 

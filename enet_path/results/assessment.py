@@ -21,7 +21,9 @@ class Assessment:
     Attributes
     ----------
     observed, predicted, weights : ndarray
-        For each assessed row: y, with classes coded 0 and 1; its predicted mean; and its weight.
+        For each assessed row: y, its predicted mean, and its weight. Two classes are coded 0 and 1,
+        and several have a column each. Survival times are (start, stop, event, stratum), and their
+        predictions are relative risks.
     """
 
     title: str
@@ -46,7 +48,7 @@ class Assessment:
         kept = weights > 0
         y, weights, linear = y[kept], weights[kept] / weights.sum(), linear[..., kept]
         found = measures(family, y, weights, offset[kept], linear)
-        return cls(title, description, y, family.mean(linear), weights, found)
+        return cls(title, description, y, family.mean(linear).T, weights, found)
 
     @property
     def metrics(self) -> MappingProxyType[str, float]:
@@ -59,7 +61,7 @@ class Assessment:
         return make_frame({"metric": np.array(names), "value": np.array(values)}, backend)
 
     def plot(self, *, ax: Any = None, file: str | os.PathLike[str] | None = None) -> Any:
-        """Draw observed against predicted; for two classes, calibration and the ROC curve."""
+        """Draw observed against predicted, in the way that suits the family."""
         from enet_path.plots.assessment import draw_assessment
 
         rows = self.observed, self.predicted, self.weights

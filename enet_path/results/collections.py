@@ -181,20 +181,20 @@ class CrossValidation(_ByRatio):
 
         Returns
         -------
-        ndarray of shape (n,)
+        ndarray of shape (n,), or (n, C) with several outputs
             A row that several folds tested gets the average of their linear predictors. One that
-            none tested, as when it has no weight, gets NaN.
+            none tested, as when it has no weight, gets NaN. Cox's risks are relative to the average
+            training row.
         """
         if kind not in ("mean", "linear"):
             raise ValueError(f"kind must be 'mean' or 'linear', not {kind!r}")
         with parallel.limit(n_jobs), Progress(show=progress) as bar:
             procedure = self._repeatable("held_out_predictions()")
-            rows, linear, unconverged = honest.at_choice(procedure, self.study, rule, bar)
-        warn_unconverged((), unconverged)
+            held_out = honest.at_choice(procedure, self.study, rule, bar)
+        warn_unconverged((), held_out.unconverged)
         data = procedure.folds.dealer.data
-        times = np.bincount(rows, minlength=len(data.y))
-        linear = np.bincount(rows, linear, len(times)) / np.where(times, times, np.nan)
-        return linear if kind == "linear" else data.family.mean(linear)
+        linear = held_out.by_row(len(data.y))
+        return (linear if kind == "linear" else data.family.mean(linear)).T
 
     def assess(
         self, rule: str = "1se", *, n_jobs: int | None = None, progress: bool | None = None

@@ -37,6 +37,7 @@ class Data:
     fit_intercept: bool
     names: tuple[str, ...] | None
     impute: bool = False  # Whether NaN in X stands for its column's mean over the training rows.
+    n_trials: int | None = None  # In all the rows with weight, if y or the weights count them.
 
     @property
     def n_outputs(self) -> int:
