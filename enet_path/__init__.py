@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from enet_path.ratios import RatioWarning
     from enet_path.results.assessment import Assessment
     from enet_path.results.collections import CrossValidation, Sweep, load
-    from enet_path.results.model import ConvergenceWarning, Model
+    from enet_path.results.convergence import ConvergenceWarning
+    from enet_path.results.model import Model
     from enet_path.results.path import RegularizationPath
     from enet_path.results.stability import StabilitySelection
     from enet_path.runtime.memory import TooLargeError
@@ -40,6 +41,7 @@ _MODULES = (
     "runtime.memory",
     "inputs.levels",
     "selection.separation",
+    "results.convergence",
     "results.model",
     "results.path",
     "results.collections",

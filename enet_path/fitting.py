@@ -27,7 +27,7 @@ from enet_path.resampling.refit import Refits
 from enet_path.resampling.stability import complementary_halves, count_selections
 from enet_path.resampling.validation import Procedure, validate
 from enet_path.results.collections import CrossValidation, Sweep
-from enet_path.results.model import warn_unconverged
+from enet_path.results.convergence import warn_unconverged
 from enet_path.results.path import RegularizationPath
 from enet_path.results.source import Source
 from enet_path.results.stability import StabilitySelection

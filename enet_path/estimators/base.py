@@ -17,7 +17,7 @@ from enet_path.inputs.arrays import as_offset
 from enet_path.inputs.columns import listing
 from enet_path.inputs.levels import UNSEEN_RULES
 from enet_path.inputs.tables import is_table
-from enet_path.results.model import convergence_category
+from enet_path.results.convergence import convergence_category
 from enet_path.results.prediction import predict
 from enet_path.runtime import parallel
 

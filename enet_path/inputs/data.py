@@ -175,6 +175,7 @@ def describe(problem: Problem, labels: Labels, tol: float) -> Description:
         upper=penalty.upper if penalty.bounded else None,
         feature_groups=penalty.groups,
         joint=penalty.joint,
+        n_events=data.family.n_events(problem.y) or None,
         **labels._asdict(),
     )
 

@@ -152,6 +152,8 @@ class Description:
         The name of each of those groups.
     strata : tuple of str
         The labels of the strata of survival times, in the order of their codes, if any were given.
+    n_events : int or None
+        The events among survival times.
     """
 
     distribution: "Family"
@@ -175,6 +177,7 @@ class Description:
     feature_groups: Indices | None = None
     group_names: tuple[str, ...] = ()
     strata: tuple[str, ...] = ()
+    n_events: int | None = None
 
     @property
     def family(self) -> str:

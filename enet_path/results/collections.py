@@ -10,12 +10,14 @@ import numpy as np
 
 from enet_path import ratios
 from enet_path.records import Floats, ModelRecord, Study
+from enet_path.records.arrays import read_only
 from enet_path.resampling import honest
 from enet_path.resampling.validation import Procedure
 from enet_path.results import storage, summary
 from enet_path.results.assessment import Assessment
 from enet_path.results.base import Result
-from enet_path.results.model import Model, read_only, warn_unconverged
+from enet_path.results.convergence import warn_unconverged
+from enet_path.results.model import Model
 from enet_path.results.path import RegularizationPath
 from enet_path.results.source import Source, require
 from enet_path.results.stability import StabilitySelection

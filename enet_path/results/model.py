@@ -1,8 +1,6 @@
 """One fitted model."""
 
 import os
-from collections.abc import Iterable
-from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -17,45 +15,20 @@ from enet_path.inputs.response import read_offset, read_response
 from enet_path.inputs.strata import match_strata
 from enet_path.inputs.tables import make_frame
 from enet_path.records import Baseline, Description, Floats, Indices, ModelRecord, PathRecord, Study
+from enet_path.records.arrays import read_only
 from enet_path.resampling.measures import explained
 from enet_path.results import storage, summary
 from enet_path.results.assessment import Assessment
 from enet_path.results.coefficients import model_table
+from enet_path.results.convergence import warn_unconverged
 from enet_path.results.prediction import predict
 from enet_path.results.source import Source, require, require_strata
 from enet_path.results.survival import baseline_at, can_give_baselines, read_times, require_survival
 from enet_path.runtime import memory, parallel
-from enet_path.runtime.warn import warn
 from enet_path.selection import separation
 from enet_path.solver.problem import restricted
 
 _PRIVATE = {"values": "_values", "remark": "_remark", "baseline": "_baseline"}  # Of a ModelRecord.
-
-
-class ConvergenceWarning(UserWarning):
-    """Some points did not reach the tolerance. They are flagged in `converged`."""
-
-
-# The estimators use a subclass, which scikit-learn's filter catches too.
-convergence_category = ContextVar("convergence_category", default=ConvergenceWarning)
-
-
-def warn_unconverged(paths: Iterable[PathRecord], others: Iterable[float] = ()) -> None:
-    """Give one warning that names the paths' unconverged alphas and any others, if any."""
-    alphas = [alpha for path in paths for alpha in path.alphas[~path.converged].tolist()]
-    if alphas := [*alphas, *others]:
-        distinct = sorted(set(alphas), reverse=True)
-        shown = ", ".join(f"{alpha:.4g}" for alpha in distinct[:8])
-        more = f" and {len(distinct) - 8} more" if len(distinct) > 8 else ""
-        message = f"no convergence at alpha = {shown}{more}; raise max_iter or tol"
-        warn(convergence_category.get()(message))
-
-
-def read_only(array: np.ndarray) -> np.ndarray:
-    """Return a view that cannot be written through."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,9 +10,11 @@ from scipy import sparse
 
 from enet_path.inputs import options
 from enet_path.records import Floats, Indices, Mask, PathRecord
+from enet_path.records.arrays import read_only
 from enet_path.results import summary
 from enet_path.results.base import Result
-from enet_path.results.model import Model, read_only, warn_unconverged
+from enet_path.results.convergence import warn_unconverged
+from enet_path.results.model import Model
 from enet_path.results.prediction import predict
 from enet_path.results.source import require
 from enet_path.runtime import memory, parallel

@@ -9,9 +9,9 @@ import numpy as np
 from enet_path.inputs import options
 from enet_path.inputs.tables import make_frame
 from enet_path.records import Floats, Indices, Mask, Stability
+from enet_path.records.arrays import read_only
 from enet_path.results import summary
 from enet_path.results.base import Result
-from enet_path.results.model import read_only
 from enet_path.results.path import RegularizationPath
 from enet_path.runtime import memory
 

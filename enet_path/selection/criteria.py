@@ -27,9 +27,8 @@ class Criterion:
         self._misfits = family.misfit(
             self._capacity if family.is_quadratic else n, record.deviance_ratios, losses
         )
-        self._price = {"aic": 2.0, "bic": np.log(n), "ebic": np.log(n) + 2 * gamma * np.log(p)}[
-            name
-        ]
+        log_n = np.log(known.n_events or n)  # Censored rows carry little of the information.
+        self._price = {"aic": 2.0, "bic": log_n, "ebic": log_n + 2 * gamma * np.log(p)}[name]
         self._is_wide = 2 * p > n
 
     def values(self, freedom: Floats) -> Floats:

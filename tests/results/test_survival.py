@@ -142,6 +142,13 @@ def test_a_curve_that_has_no_meaning(case, options, message):
         fitted(case).at(0.05).survival(TABLE, **options)
 
 
+def test_the_bic_charges_by_the_number_of_events(file):
+    fitted("cox").save(file)
+    for path in fitted("cox"), load(file):
+        extra = path.criterion("bic") - path.criterion("aic")
+        assert_allclose(extra, (np.log(EVENT.sum()) - 2) * path.degrees_of_freedom, atol=1e-9)
+
+
 def test_rows_of_one_stratum_need_one_label():
     model = fitted("strata").at(0.05)
     assert model.score(X, TIMES, strata="north") == model.score(X, TIMES, strata=["north"] * N)

@@ -18,7 +18,7 @@ _SETTINGS = {
     "tol": float,
 }
 _PER_FEATURE = "feature_sds", "penalty_factor", "lower", "upper", "fill_values"
-_MODEL = "output_names", "joint", "group_names", "strata"  # Version 1 has none of these.
+_MODEL = "output_names", "joint", "group_names", "strata", "n_events"  # New in version 2.
 
 
 def description_parts(known: Description) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -60,6 +60,7 @@ def read_description(header: dict[str, Any], arrays: Arrays) -> Description:
         output_names=checked_names(header, "output_names"),
         group_names=checked_names(header, "group_names"),
         strata=checked_names(header, "strata"),
+        n_events=header.get("n_events"),
         joint=header.get("joint", True),
         feature_groups=checked_array(arrays, "feature_groups", (p,), np.intp),
         given_names=names,
@@ -85,6 +86,8 @@ def _check_model(known: Description) -> None:
     else:
         require_valid(not outputs or (family.is_quadratic and len(outputs) > 1), "output_names")
     require_valid(isinstance(known.joint, bool), "joint")
+    require_valid(family.has_risk_sets == (known.n_events is not None), "n_events")
+    require_valid(known.n_events is None or 1 <= known.n_events <= known.n_samples, "n_events")
     codes = [] if groups is None else np.unique(groups).tolist()
     require_valid(codes == list(range(len(known.group_names))), "feature_groups or group_names")
     require_valid(family.has_risk_sets or not known.strata, "strata")
