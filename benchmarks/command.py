@@ -59,7 +59,7 @@ def main(inputs):
         for rows, p, has_text in FILES:
             write_table(file, n := round(rows * inputs.size), p, has_text)
             reading, peak = measured(folder, "-c", READER, file)
-            fitting, words = best_time(fit, patience=30)
+            fitting, words = best_time(fit, patience=np.inf)
             title = f"{n:,} × {p:,}" + ", and a column of quoted text" * has_text
             read = duration(float(reading)), megabytes(peak)
             size = f"{file.stat().st_size / 1e6:.3g} MB"

@@ -16,8 +16,8 @@ from enet_path import cross_validate, estimators, families, fit_path, fit_sweep
 
 
 def seconds(call):
-    """Return a call's best time. Only a first run of many seconds, far past compiling, is alone."""
-    return best_time(call, budget=0.5, patience=15)[0]
+    """Return a call's best time of at least two, since the first may compile."""
+    return best_time(call, budget=0.5, patience=np.inf)[0]
 
 
 def peak_memory(call):
@@ -99,8 +99,7 @@ def cox(inputs):
             partial(families.Cox().concordance, *arguments),
             partial(fit_path, X, y, family="cox", n_alphas=20),
         ):
-            time = best_time(call, patience=15 if rows == 10_000 else 1)[0]
-            cells += duration(time), f"{peak_memory(call) / 1e6:,.1f} MB"
+            cells += duration(seconds(call)), f"{peak_memory(call) / 1e6:,.1f} MB"
         row(f"{n:,}", *cells)
 
 

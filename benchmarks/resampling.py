@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks import peers, problems
-from benchmarks.entrant import best_time
+from benchmarks.costs import seconds
 from benchmarks.report import duration, factor, header, row
 from enet_path import cross_validate, stability_selection
 
@@ -42,7 +42,7 @@ def race(name, job):
     if job == "relaxed":
         call = partial(cross_validate, X, y, folds=folds_for(y), relax=True)
     grid = {name: problem.options[name] for name in ("l1_ratio", "alphas", "family")}
-    ours = best_time(partial(call, **grid), patience=15)[0]
+    ours = seconds(partial(call, **grid))
     (theirs,) = glmnet(job, problem)
     row(JOBS[job], name, duration(ours), duration(theirs), factor(theirs / ours))
 

@@ -1,5 +1,6 @@
 """Time a process from starting Python to a small fitted path, with and without compiling."""
 
+import math
 import os
 import shutil
 import subprocess
@@ -36,7 +37,7 @@ def measure(title, arguments, cache):
     command = [sys.executable, "-c", SCRIPT.format(arguments)]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
     run = partial(subprocess.run, command, env=environment, check=True)
-    first, later = best_time(run, patience=0)[0], best_time(run, budget=0, patience=5)[0]
+    first, later = best_time(run, patience=0)[0], best_time(run, budget=0, patience=math.inf)[0]
     row(title, duration(first), duration(later), f"{first - later:.1f} s")
 
 
