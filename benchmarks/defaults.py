@@ -27,13 +27,19 @@ EXTRAS = {
 class Call(NamedTuple):
     name: str
     data: str
-    outcome: Outcome
+    outcome: Outcome | None  # None if our fit failed.
+
+    @property
+    def is_raced(self):
+        return bool(self.outcome and self.outcome.peer)
 
     @property
     def is_deep(self):
         return self.outcome.explained >= self.outcome.peer.explained - SHORTFALL
 
     def show(self):
+        if self.outcome is None:
+            return row(self.name, self.data, "", "**failed**", "", "", "")
         ours, peer = self.outcome, self.outcome.peer
         explained = f"{ours.explained:.3f}" + " **not certified**" * (not ours.is_certified)
         if peer is None:
@@ -64,16 +70,18 @@ def race(named_problems, limit=peers.TIME_LIMIT):
 
 
 def conclude(calls):
-    raced = [call for call in calls if call.outcome.peer]
+    raced = [call for call in calls if call.is_raced]
     ratios = [call.outcome.speed_up for call in raced]
     print(f"\n{overall(ratios)} Slower on {sum(ratio < 1 for ratio in ratios)} of {len(raced)}.")
+    fitted = [call for call in calls if call.outcome]
     faults = {
-        "Not certified": [call for call in calls if not call.outcome.is_certified],
+        "Failed": [call for call in calls if not call.outcome],
+        "Not certified": [call for call in fitted if not call.outcome.is_certified],
         "Ending short of glmnet's fit": [call for call in raced if not call.is_deep],
     }
     if not any(faults.values()):
         print(f"Every path is certified, and reaches glmnet's last fit less {SHORTFALL}.")
-    unanswered = [call for call in calls if not call.outcome.peer]
+    unanswered = [call for call in fitted if not call.is_raced]
     for what, which in (
         faults | {"Left out, as glmnet failed or took too long": unanswered}
     ).items():
@@ -85,13 +93,13 @@ def summarise(heading, groups):
     """Print a line for each group of calls, and then the worst calls of all."""
     header(heading, "Calls", "Geometric mean", "Least", "Greatest")
     for title, calls in groups.items():
-        if ratios := [call.outcome.speed_up for call in calls if call.outcome.peer]:
+        if ratios := [call.outcome.speed_up for call in calls if call.is_raced]:
             row(title, len(ratios), *(factor(of(ratios)) for of in (geometric_mean, min, max)))
     calls = [call for group in groups.values() for call in group]
     conclude(calls)
     print("\nThose with the least lead:\n")
     start_table()
-    raced = [call for call in calls if call.outcome.peer]
+    raced = [call for call in calls if call.is_raced]
     for call in sorted(raced, key=lambda call: call.outcome.speed_up)[:WORST_ROWS]:
         call.show()
 

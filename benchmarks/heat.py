@@ -1,6 +1,7 @@
 """One problem's contest: find the fastest peer, then time it and enet_path by turns."""
 
 import sys
+import traceback
 from typing import NamedTuple
 
 from benchmarks import peers, problems
@@ -8,6 +9,7 @@ from benchmarks.entrant import best_time
 from benchmarks.judge import Judge
 
 ROUND = 0.2  # Seconds of repeats at each turn.
+TURN_LIMITS = 0.5, 1.5  # A peer gets one more turn for each of these times that it is under.
 CLOSE = 1.3  # Within the machine's drift of the best.
 
 
@@ -73,10 +75,13 @@ class Heat:
         return [run for run in runs if run.seconds <= CLOSE * fastest(*runs).seconds]
 
     def final(self, finalists):
-        """Time both sides by turns, since the machine's speed drifts. Slow ones get fewer turns."""
-        result = self.problem.fit()  # It loads or compiles the kernels.
+        """Time both sides by turns, since the machine's speed drifts. Return None if ours fails."""
+        try:
+            result = self.problem.fit()  # It loads or compiles the kernels.
+        except Exception:
+            return traceback.print_exc()
         best, times = fastest(*finalists), []
-        turns = 0 if best is None else 2 if best.seconds < 0.5 else 1 if best.seconds < 1.5 else 0
+        turns = sum(best.seconds < limit for limit in TURN_LIMITS) if best else 0
         timing = {"budget": ROUND, "patience": ROUND}
         for _ in range(turns):
             best = fastest(best, *(self.run(run.entrant, **timing) for run in finalists))

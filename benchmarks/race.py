@@ -57,6 +57,9 @@ def table(named_problems, find_peers=at_defaults):
         with peers.written(problem) as folder:
             heat = Heat(problem, folder)
             outcome = heat.final(find_peers(heat))
+        if outcome is None:
+            row(name, describe(problem), "", "", "", "**failed**", "", "")
+            continue
         warning = "" if outcome.is_certified else " **not certified**"
         ours = duration(outcome.seconds), f"{outcome.residual:.0e}{warning}"
         if (peer := outcome.peer) is None:
