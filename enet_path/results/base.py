@@ -119,8 +119,8 @@ class Result:
     ) -> None:
         """Write the result, without its training rows, to an `.npz` file that `load` reads.
 
-        Each path's degrees of freedom go with it if they are known or take under half a second to
-        count, so that the loaded result can `select("bic")`.
+        Each path's degrees of freedom go with it if they are known or its models are small enough
+        to count quickly, so that the loaded result can `select("bic")`.
 
         Parameters
         ----------

@@ -375,7 +375,9 @@ class Model:
         """
         return make_frame(model_table(self._record(), zeros), backend)
 
-    def save(self, file: str | os.PathLike[str], *, survival: bool = True) -> None:
+    def save(
+        self, file: str | os.PathLike[str], *, survival: bool = True, n_jobs: int | None = None
+    ) -> None:
         """Write this model alone to an `.npz` file, from which `load` returns it.
 
         Parameters
@@ -384,8 +386,11 @@ class Model:
         survival : bool
             For a Cox model, store the distinct event times and the baseline hazard, which
             `survival` needs.
+        n_jobs : int, optional
+            The most threads to use, as in `fit_path`.
         """
-        baseline = self._kept_baseline() if options.flag(survival, "survival") else None
+        with parallel.limit(n_jobs):
+            baseline = self._kept_baseline() if options.flag(survival, "survival") else None
         storage.write(self._record()._replace(baseline=baseline), file)
 
     def plot(self, kind: str = "effects", **options: Any) -> Any:
