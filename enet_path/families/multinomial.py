@@ -43,12 +43,7 @@ class Multinomial(Family):
             classes = _plausible(observed.classes(), len(labels))
         what = f"a response of {len(labels):,} rows and {len(classes):,} classes"
         memory.require(9 * len(labels) * len(classes), what, "merge the rarer classes")
-        is_member = np.column_stack([labels == each for each in classes])
-        if not (known := is_member.any(axis=1)).all():
-            row = int(known.argmin())
-            raise ValueError(
-                f"y has {labels[row].item()!r} at row {row}, not one of {classes.tolist()}"
-            )
+        is_member = _places(labels, classes)[:, None] == np.arange(len(classes))
         return _response(is_member.astype(np.float64), classes)
 
     def require_variation(
@@ -97,6 +92,19 @@ class Multinomial(Family):
 def _response(shares: Floats, classes: np.ndarray) -> Response:
     names = tuple(map(label, classes.tolist()))
     return Response(Multinomial(len(classes)), shares, classes, output_names=names)
+
+
+def _places(labels: np.ndarray, classes: np.ndarray) -> Indices:
+    """Find each label among the classes, by its value or else its spelling, as in a heading."""
+    known = {key: c for c, each in enumerate(classes.tolist()) for key in (each, label(each))}
+    found, codes = np.unique(labels, return_inverse=True)
+    places = np.array([known.get(each, known.get(label(each), -1)) for each in found.tolist()])
+    if (unknown := places[codes] < 0).any():
+        row = int(unknown.argmax())
+        raise ValueError(
+            f"y has {labels[row].item()!r} at row {row}, not one of {classes.tolist()}"
+        )
+    return places[codes]
 
 
 def _plausible(classes: np.ndarray, n: int) -> np.ndarray:

@@ -36,7 +36,10 @@ class _GivenResponse(Observed):
         return as_finite(self._only_column(), "y", self._n)
 
     def table(self) -> Floats:
-        return np.column_stack([as_finite(column, "y", self._n) for column in self._columns])
+        named = zip(self.headings or range(self.n_columns), self._columns, strict=True)
+        return np.column_stack(
+            [as_finite(column, f"column {name!r} of y", self._n) for name, column in named]
+        )
 
     def labels(self) -> np.ndarray:
         return as_labels(self._only_column(), "y", self._n)

@@ -11,6 +11,11 @@ from enet_path.records import Indices, label
 
 def read_strata(values: Any, n: int) -> tuple[Indices, tuple[str, ...]]:
     """Return each row's code, and the name that each code stands for."""
+    if isinstance(values, str):
+        raise TypeError(
+            f"strata must be a label for each row, not {values!r}; if that names a column, pass "
+            "the column itself, and drop it from X"
+        )
     found, codes = np.unique(as_labels(values, "strata", n), return_inverse=True)
     names = tuple(map(label, found.tolist()))
     spellings: dict[str, str] = {}

@@ -8,7 +8,7 @@ from __future__ import annotations
 import gc
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -59,15 +59,9 @@ class Cells:
 
     def factor(self, j: int) -> Factor:
         """Return one of the other columns as labels."""
-        if j not in self._factors and hasattr(native := self.others[j].to_native(), "factorize"):
-            with suppress(TypeError):  # Cells that cannot be hashed get their error below.
-                self._factors[j] = _factorized(native)
         if j not in self._factors:
-            cells = _to_list(self.others[j])
-            for row in np.flatnonzero(_missing(self.others[j])).tolist():
-                cells[row] = None
             try:
-                self._factors[j] = Factor.of(cells)
+                self._factors[j] = _factorized(self.others[j])
             except TypeError:
                 raise TypeError(
                     f"column {self.names[j]!r} holds neither real numbers nor labels; drop it"
@@ -159,7 +153,9 @@ def as_array(values: Any) -> np.ndarray:
     """Return a sequence as an array in which its gaps can still be found."""
     if hasattr(values, "compute"):  # Dask, whose own conversion drops a mask.
         values = values.compute()
-    array = np.asanyarray(values)
+    if sparse.issparse(values):
+        values = values.toarray()
+    array = np.asarray(values) if isinstance(values, np.matrix) else np.asanyarray(values)
     # Among text, NumPy would spell a NaN out.
     is_text = isinstance(values, (list, tuple)) and array.dtype.kind == "U"
     return np.array(values, object) if is_text else array
@@ -276,13 +272,15 @@ def _missing(series: nw.Series) -> np.ndarray:
     return missing.to_numpy()
 
 
-def _factorized(series: Any) -> Factor:
-    """Let pandas find its own codes, without a Python object for each cell."""
-    codes, values = series.factorize()
-    gaps = codes < 0
-    codes[gaps] = len(values)
-    values = values.tolist() + [None] * bool(gaps.any())
-    return Factor(values, codes.astype(np.min_scalar_type(len(values))))
+def _factorized(series: nw.Series) -> Factor:
+    gaps, native = _missing(series), series.to_native()
+    if hasattr(native, "factorize") and not (gaps.any() or series.dtype.is_nested()):
+        codes, values = native.factorize()  # pandas needs no Python object for each cell.
+        return Factor(values.tolist(), codes.astype(np.min_scalar_type(len(values))))
+    cells = _to_list(series)
+    for row in np.flatnonzero(gaps).tolist():
+        cells[row] = None
+    return Factor.of(cells)
 
 
 def _to_list(series: nw.Series) -> list[Any]:

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from enet_path import fit_path
+from enet_path import TooLargeError, fit_path
 from enet_path.families import Cox
 from enet_path.inputs.data import read_data
 from enet_path.inputs.strata import match_strata
+from enet_path.runtime import memory
 from tests.families import textbook
 from tests.families.textbook import draw
 
@@ -84,6 +85,26 @@ def test_coxph_on_the_veterans(data_folder):
     assert_allclose(within.coefs[0], [0.291438613, -0.037497694, -0.011831953], atol=2e-9)
 
 
+@pytest.mark.parametrize(
+    ("ties", "coef", "log_likelihood", "curve"),
+    [
+        ("efron", [0.802618015, -0.038026915], -132.580791663, [0.6957358, 0.2057505, 0.0177853]),
+        ("breslow", [0.763030668, -0.033151422], -136.705948383, [0.7080724, 0.225857, 0.0283013]),
+    ],
+)
+def test_coxph_with_every_option(ties, coef, log_likelihood, curve):
+    # From R's survival 3.8: coxph(Surv(start, stop, event) ~ X + offset(o) + strata(s), weights).
+    i = np.arange(80)
+    X, start, weights = np.c_[np.sin(i), np.cos(3 * i)], 5 * i % 7, 0.5 + i % 4 / 3
+    y = np.c_[start, start + 1 + np.floor(7 * i % 11 * np.exp(-X[:, 0] / 2)), i % 5 > 0]
+    options = {"sample_weight": weights, "offset": np.cos(i) / 4, "strata": i % 3}
+    path = fit_path(X, y, family=Cox(ties), **options, **UNPENALISED)
+    assert_allclose(path.coefs[0], coef, atol=2e-9)
+    assert -path.objectives[0] * weights.sum() == pytest.approx(log_likelihood, abs=1e-8)
+    found = path.at(0).survival([[0.5, -1]], times=[4, 9, 14], strata=1, offset=0.2)
+    assert_allclose(found, [curve], atol=1e-7)
+
+
 def test_every_form_of_y_gives_one_path():
     X, y, _ = draw("cox")
     time, event = y[:, 0], y[:, 1] == 1
@@ -135,6 +156,14 @@ def test_a_hundred_thousand_rows_recover_the_truth():
     assert_allclose(path.coefs[-1], [0.5, -1, 0], atol=0.02)
 
 
+def test_risk_sets_too_large_for_memory_are_refused(monkeypatch):
+    X, y, _ = draw("start-stop")
+    data, _ = read_data(X, y, family="cox")
+    monkeypatch.setattr(memory, "fits", lambda n_bytes: False)
+    with pytest.raises(TooLargeError, match="round the times"):
+        data.family.bind(data.y, data.weights)
+
+
 def test_a_categorical_column_needs_no_constant():
     X, y, _ = draw("cox")
     table = pd.DataFrame({"sex": np.where(X[:, 0] > 0, "F", "M"), "age": X[:, 1]})
@@ -152,7 +181,7 @@ def test_a_categorical_column_needs_no_constant():
         (lambda y: np.c_[y[:, 0] + 1, y], "start must come before its stop"),
         (lambda y: y[:, 0], r"columns \(time, event\)"),
         (lambda y: np.c_[y, y], "but it has 4"),
-        (lambda y: y * [np.nan, 1], "NaN at row 0"),
+        (lambda y: y * [np.nan, 1], "column 0 of y has NaN at row 0"),
     ],
 )
 def test_a_bad_response_is_named(spoil, message):
@@ -171,6 +200,8 @@ def test_bad_options_are_named():
         fit_path(X, y[:, 0], strata=options["strata"])
     with pytest.raises(TypeError, match="use family='cox'"):
         fit_path(X, np.rec.fromarrays([y[:, 1] == 1, y[:, 0]]))
+    with pytest.raises(TypeError, match="pass the column itself"):
+        fit_path(X, y, family="cox", strata="site")
     for strata, message in (
         ([1, 2], "strata has shape"),
         (["a", None] * 30, "no label at row 1"),

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 
 from enet_path import fit_path
 from enet_path.families import Multinomial
@@ -57,10 +58,22 @@ def test_classes_take_their_declared_order_and_names_change_nothing_else():
         (pl.Series(words[y], dtype=pl.Enum(words)), [0, 1, 2]),
         ([levels[word] for word in words[y]], [0, 1, 2]),
         (pd.DataFrame(np.eye(3)[y], columns=words), [0, 1, 2]),
+        (sparse.csr_matrix(np.eye(3)[y]), [0, 1, 2]),
+        (sparse.csr_matrix(np.eye(3)[y]).todense(), [0, 1, 2]),
     ):
         path = fit_path(X, labels, **CLASSES)
         assert_allclose(path.coefs, expected.coefs[:, order], atol=1e-7)
         assert_allclose(path.intercepts.sum(axis=1), 0, atol=1e-12)
+
+
+def test_a_model_of_counts_scores_labels_and_the_reverse():
+    X, y, _ = draw("multinomial")
+    forms = y, y * 1.0, pd.get_dummies(y), pd.get_dummies(y)[[2, 0, 1]]
+    models = [fit_path(X, form, **CLASSES).at(0.05) for form in forms]
+    scores = [model.score(X, form) for model in models for form in forms]
+    assert_allclose(scores, scores[0], rtol=1e-8)
+    with pytest.raises(ValueError, match="y has 3 at row 1"):
+        models[0].score(X, np.arange(60) % 2 * 3)
 
 
 def test_counts_are_their_expanded_rows():
@@ -98,6 +111,14 @@ def test_a_likely_class_keeps_the_precision_of_its_tiny_loss():
     found = Multinomial(3).derivatives(np.array([[1.0, 0, 0]]), np.ones(1), linear)
     assert_allclose(found.loss, 2 * np.exp(-50), rtol=1e-12)
     assert_allclose(found.gradient.ravel(), np.exp(-50) * np.array([-2, 1, 1]), rtol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::enet_path.SeparationWarning")
+def test_separable_classes_without_a_penalty_end_quickly():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    y = X.argmax(axis=1)
+    path = fit_path(X, y, family="multinomial", alphas=[0], max_iter=100)
+    assert_array_equal(path.predict(X, kind="class")[:, 0], y)
 
 
 def test_an_offset_finds_its_outputs():

@@ -16,6 +16,7 @@ from enet_path.kernels.compiler.lanes import LANES, Lanes, LaneVector, aligned, 
 from enet_path.kernels.compiler.signatures import Floats, IndexTable, Indices, Table
 from enet_path.kernels.elementary import exp, log
 from enet_path.kernels.newton.loss import Band, Rows
+from enet_path.runtime import memory
 
 N_SCALARS = 5  # The parameters that come before the arrays.
 NO_PEAK = -1e300  # Of a node that no row reaches. Two infinities would have no difference.
@@ -43,6 +44,9 @@ def partial_likelihood(events: EventTimes, weights: Floats, tied: Indices) -> Lo
     """Return half the deviance, with Efron's rule at the `tied` times and Breslow's elsewhere."""
     graph, has_event = link(events, tied), events.has_event.astype(np.float64)
     links, n_times = np.vstack([graph.from_rows, graph.between_nodes]), len(events.times)
+    n_lanes = len(links) + 4 * graph.n_nodes + len(tied)  # As `_unpack` divides them.
+    what = f"following {len(weights):,} rows through {n_times:,} event times"
+    memory.require(8 * LANES * n_lanes, what, "round the times, or use fewer rows")
     scalars = least_loss(events, tied), n_times, len(tied), len(graph.from_rows), graph.n_nodes
     parameters = np.concatenate([scalars, events.weights, events.counts[tied]])
     return Loss(
@@ -51,7 +55,7 @@ def partial_likelihood(events: EventTimes, weights: Floats, tied: Indices) -> Lo
         root_mean_square(has_event, weights),
         _hessian_product,
         is_separable=False,
-        memo_size=max(len(links) + 4 * graph.n_nodes + len(tied) - len(weights), 0),
+        memo_size=max(n_lanes - len(weights), 0),
     )
 
 
