@@ -12,18 +12,44 @@ from enet_path import cross_validate, fit_path, fit_sweep
 
 
 def regression(n, p, family="gaussian", *, seed=0, density=1.0):
-    """Return correlated columns in assorted units, and a response to the first five."""
+    """Return correlated columns in assorted units, and a response to the first five.
+
+    The family "responses" is a Gaussian y of three columns. A multinomial y has three classes, and
+    Cox's is tied times and events.
+    """
     rng = np.random.default_rng(seed)
     X = (rng.standard_normal((n, p)) + 0.5 * rng.standard_normal((n, 1)) + 0.3) * (
         rng.random((n, p)) < density
     )
-    signal = X[:, :5] @ np.array([1.0, -0.8, 0.6, -0.4, 0.2])[:p]
+    effects = np.array([1.0, -0.8, 0.6, -0.4, 0.2])
+    signal = X[:, :5] @ effects[:p]
+    signals = np.column_stack([X[:, :5] @ np.roll(effects, shift)[:p] for shift in range(3)])
+    mean = np.exp(0.5 + signal / 2)
     y = {
         "gaussian": lambda: 2 + signal + 0.5 * rng.standard_normal(n),
         "binomial": lambda: rng.binomial(1, special.expit(signal)),
-        "poisson": lambda: rng.poisson(np.exp(0.5 + signal / 2)),
+        "poisson": lambda: rng.poisson(mean),
+        "responses": lambda: 2 + signals + 0.5 * rng.standard_normal((n, 3)),
+        "multinomial": lambda: (signals + rng.gumbel(size=(n, 3))).argmax(axis=1),
+        "gamma": lambda: rng.gamma(3, mean / 3),
+        "tweedie": lambda: rng.gamma(2 * rng.poisson(mean), 0.5),
+        "negative_binomial": lambda: rng.poisson(rng.gamma(2, mean / 2)),
+        "cox": lambda: np.c_[np.ceil(rng.exponential(20 / mean)), rng.random(n) < 0.75],
     }[family]()
     return X * rng.uniform(0.5, 3, p), y.astype(float)
+
+
+MODELS = (
+    *("gaussian", "binomial", "poisson", "gamma", "tweedie", "negative_binomial", "cox"),
+    *("responses", "multinomial"),
+)
+
+
+def problem(n, p, model, **more):
+    """Return X, y and the options that fit one of `MODELS`."""
+    return *regression(n, p, model, **more), {
+        "family": "gaussian" if model == "responses" else model
+    }
 
 
 def genotypes(n, p, family="gaussian"):
