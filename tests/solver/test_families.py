@@ -100,7 +100,7 @@ def test_an_offset_must_be_given_again_to_predict(family):
         (list("ababab"), {"family": "binomial", "sample_weight": [1, 0] * 3}, "class 'b'"),
         ([1, 2, -1] * 2, {"family": "poisson"}, "-1 at row 2"),
         ([0] * 6, {"family": "poisson"}, "only zeros"),
-        (range(6), {"family": "cox"}, "family must be one of .*'poisson'"),
+        (range(6), {"family": "weibull"}, "family must be one of .*'poisson'"),
     ],
 )
 def test_a_response_that_does_not_suit_the_family(y, options, message):

@@ -47,3 +47,23 @@ def test_table_3_3_of_the_elements_of_statistical_learning(real_data, data_folde
     assert {names[j]: model.coef[j] for j in model.active_set} == pytest.approx(published, abs=1e-3)
     error = np.mean((model.predict(X[~train]) - y[~train]) ** 2)
     assert_allclose([model.intercept, error], [2.468, 0.479], atol=1e-3)
+
+
+@pytest.mark.parametrize("l1_ratio", [1, 0.5, 0.05, 0])
+@pytest.mark.parametrize("joint", [True, False])
+@pytest.mark.parametrize(("name", "response"), [("khan", "labels"), ("models/digits", "y")])
+def test_every_point_of_several_classes_converges(data_folder, name, response, joint, l1_ratio):
+    with np.load(data_folder / f"{name}.npz") as file:
+        X, y = file["X"], file[response]
+    path = fit_path(X, y, family="multinomial", joint=joint, l1_ratio=l1_ratio)
+    assert len(path) == 100
+    assert_certified(path, X, y, family="multinomial", joint=joint)
+
+
+@pytest.mark.parametrize("l1_ratio", [1, 0.5, 0.05, 0])
+@pytest.mark.parametrize(("name", "n_alphas"), [("metastasis", 100), ("flchain", 8)])
+def test_every_point_of_survival_converges(data_folder, name, n_alphas, l1_ratio):
+    with np.load(data_folder / "models" / f"{name}.npz") as file:
+        X, y = file["X"], np.column_stack([file["y"], file["event"]])
+    path = fit_path(X, y, family="cox", l1_ratio=l1_ratio, n_alphas=n_alphas)
+    assert_certified(path, X, y, family="cox")
