@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from enet_path import costs
-from enet_path.design.compressed import combine_sparse, correlate_sparse
+from enet_path.design.compressed import combine_sparse, compressed, correlate_sparse
 from enet_path.design.products import (
     DEPTH,
     product,
@@ -15,12 +15,13 @@ from enet_path.design.products import (
     square,
 )
 from enet_path.kernels.compiler.lanes import LANES, aligned
-from enet_path.kernels.descent.columns import DENSE, PACKET, SPARSE, Columns
-from enet_path.kernels.linalg.passes import Compressed, by_rows, count_rows, sparse_gram
+from enet_path.kernels.descent.columns import DENSE, PACKET, SPARSE, SPARSE_GRAM, Columns
+from enet_path.kernels.linalg.passes import Compressed, by_rows, count_rows, pad, sparse_gram
 from enet_path.kernels.newton.products import Features
 from enet_path.records import Floats, Indices
 from enet_path.runtime import memory, parallel
 
+SHORT_ROW = 8  # Entries. Rows that are longer, such as those of text, make a dense Gram matrix.
 REMEDY = "stop the path earlier with max_features, or raise l1_ratio"
 
 
@@ -28,6 +29,15 @@ def _guard_diagonal(gram: Floats, start: int, means: Floats) -> None:
     """Centring after a product cancels, and what is left must not look like negative curvature."""
     places = np.arange(start, len(means))
     gram[places, places] += 1e-14 * means[start:] ** 2
+
+
+def _packed(table: sparse.csr_array) -> Compressed:
+    """Return the rows of `table`, each padded to whole packets."""
+    starts = np.zeros(table.shape[0] + 1, np.uint64)
+    starts[1:] = np.cumsum(-(-np.diff(table.indptr) // PACKET) * PACKET)
+    packed = Compressed(np.empty(starts[-1]), np.empty(starts[-1], np.uint32), starts)
+    pad(compressed(table), table.shape[1], packed)
+    return packed
 
 
 class Block(Protocol):
@@ -47,6 +57,10 @@ class Block(Protocol):
         self, places: Indices, outputs: Indices, roots: Floats, n_outputs: int
     ) -> Features:
         """Lay out columns for the lanes, each for one output. A place of −1 is an intercept."""
+
+    def for_sweeps(self, residual: Floats) -> tuple[Columns, Floats]:
+        """Return the columns in the form that is cheapest to sweep, and a residual's state."""
+        return self.columns, self.states(residual[None])[0]
 
     def times(self, coefs: Floats) -> Floats:
         """Return `coefs @ Zᵀ`."""
@@ -160,14 +174,7 @@ class SparseBlock(Block):
     @classmethod
     def of(cls, table: sparse.csr_array, unit: Floats) -> Self:
         """Return the rows of `table`, none of them empty, as columns centred on `unit`."""
-        counts, starts = np.diff(table.indptr), np.zeros(table.shape[0] + 1, np.intp)
-        np.cumsum(-(-counts // PACKET) * PACKET, out=starts[1:])
-        places = np.arange(table.nnz) + np.repeat(starts[:-1] - table.indptr[:-1], counts)
-        values = np.zeros(starts[-1])
-        # Padding points at varied rows, so that the processor need not wait on any one of them.
-        rows = np.arange(len(values), dtype=np.uint32) % np.uint32(len(unit))
-        values[places], rows[places] = table.data, table.indices
-        return cls(Compressed(values, rows, starts.astype(np.uint64)), table @ unit, unit)
+        return cls(_packed(table), table @ unit, unit)
 
     @cached_property
     def _table(self) -> sparse.csr_array:
@@ -195,6 +202,23 @@ class SparseBlock(Block):
         shifts, none = np.append(-self.means, 1.0)[places], np.full(len(places), -1)
         table = np.empty((0, 0))
         return Features(outputs, shifts, roots, none, table, values, coordinates, starts[:-1])
+
+    def for_sweeps(self, residual: Floats) -> tuple[Columns, Floats]:
+        if self._sparse_gram is None:
+            return super().for_sweeps(residual)
+        return self._sparse_gram, np.append(self.correlate(residual[None]), 0.0)
+
+    @cached_property
+    def _sparse_gram(self) -> Columns | None:
+        """The columns' inner products, if they are fewer than what a sweep would read and write."""
+        entries, lengths = len(self.packed.values), np.bincount(self._table.indices)
+        if lengths @ lengths > SHORT_ROW * entries:
+            return None
+        gram = self._table @ self._table.T
+        if gram.nnz > 2 * entries:
+            return None
+        values, rows, starts = _packed(gram)
+        return self.columns._replace(form=SPARSE_GRAM, values=values, rows=rows, starts=starts)
 
     def times(self, coefs: Floats) -> Floats:
         return combine_sparse(self.packed, coefs, coefs @ self.means, self.unit)

@@ -3,12 +3,21 @@
 from bisect import bisect
 
 import numpy as np
+from scipy import sparse
 
 from enet_path import costs
 from enet_path.kernels.compiler.lanes import LANES, aligned
 from enet_path.kernels.linalg.passes import Compressed, sparse_combine, sparse_correlate
 from enet_path.records import Floats
 from enet_path.runtime import parallel
+
+
+def compressed(columns: sparse.csr_array) -> Compressed:
+    """Return the rows of a CSR array in the kernels' form, sharing its memory where possible."""
+    rows = np.require(columns.indices, np.int32, ["C", "W"]).view(np.uint32)
+    return Compressed(
+        np.require(columns.data, np.float64, ["C", "W"]), rows, columns.indptr.astype(np.uint64)
+    )
 
 
 def _groups(count: int) -> list[slice]:

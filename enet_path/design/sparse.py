@@ -5,19 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from enet_path.design.compressed import combine_sparse, correlate_sparse, sparse_shares
+from enet_path.design.compressed import combine_sparse, compressed, correlate_sparse, sparse_shares
 from enet_path.design.matrix import Matrix, Moments, Product
-from enet_path.kernels.linalg.passes import Compressed, sparse_moments
+from enet_path.kernels.linalg.passes import sparse_moments
 from enet_path.records import Floats, Indices
 from enet_path.runtime import parallel
-
-
-def compressed(columns: sparse.csr_array) -> Compressed:
-    """Return the rows of a CSR array in the kernels' form, sharing its memory where possible."""
-    rows = np.require(columns.indices, np.int32, ["C", "W"]).view(np.uint32)
-    return Compressed(
-        np.require(columns.data, np.float64, ["C", "W"]), rows, columns.indptr.astype(np.uint64)
-    )
 
 
 class SparseMatrix(Matrix):

@@ -11,7 +11,7 @@ from enet_path.runtime import memory, parallel
 
 # A column whose mean is this many standard deviations cannot be centred after a product with it.
 FRAGILE = 1e3
-SPARSE_BYTES = 72  # At the peak of gathering and packing a stored entry.
+SPARSE_BYTES = 48  # At the peak of gathering and packing a stored entry.
 LEVEL = 1e5  # Uncentred columns with means of this many are collinear to working precision.
 
 

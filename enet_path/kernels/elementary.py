@@ -3,14 +3,23 @@
 import math
 
 from enet_path.kernels.compiler.jit import inlined
-from enet_path.kernels.compiler.lanes import Lanes, binary_exponent, power_of_two, where
+from enet_path.kernels.compiler.lanes import Lanes, binary_exponent, power_of_two, spread, where
 
 LN2, ROOT2 = math.log(2), math.sqrt(2)
 LARGEST_EXPONENT = 700.0  # Its exponential is near the largest double.
 
 # Series, from the last term that a double can hold down to the first.
-_EXP_TERMS = tuple(1 / math.factorial(k) for k in range(12, -1, -1))
+_EXP_TERMS = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
 _LOG_TERMS = tuple(2 / k for k in range(19, 0, -2))
+
+
+@inlined
+def _polynomial(terms: tuple[float, ...], x: Lanes) -> Lanes:
+    """Sum the odd and the even powers side by side, which halves the wait for the result."""
+    square, odd, even = x * x, spread(terms[0]), spread(terms[1])
+    for k in range(1, len(terms) // 2):
+        odd, even = odd * square + terms[2 * k], even * square + terms[2 * k + 1]
+    return odd * x + even
 
 
 @inlined
@@ -18,20 +27,13 @@ def exp(x: Lanes) -> Lanes:
     """Return eˣ, with x held within ±LARGEST_EXPONENT."""
     x = min(max(x, -LARGEST_EXPONENT), LARGEST_EXPONENT)
     doublings = round(x * (1 / LN2))
-    rest = x - doublings * LN2
-    series = _EXP_TERMS[0]
-    for k in range(1, len(_EXP_TERMS)):
-        series = series * rest + _EXP_TERMS[k]
-    return series * power_of_two(doublings)
+    return _polynomial(_EXP_TERMS, x - doublings * LN2) * power_of_two(doublings)
 
 
 @inlined
 def _log_ratio(s: Lanes) -> Lanes:
     """Return log((1 + s) / (1 − s)), for a ratio within a factor √2 of one."""
-    square, series = s * s, _LOG_TERMS[0]
-    for k in range(1, len(_LOG_TERMS)):
-        series = series * square + _LOG_TERMS[k]
-    return series * s
+    return _polynomial(_LOG_TERMS, s * s) * s
 
 
 @inlined

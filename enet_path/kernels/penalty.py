@@ -182,8 +182,10 @@ def project(penalty: Penalty, strength: Strength, group: int, side: Vector, coef
     Returns whether it was stopped.
     """
     first, end = span(penalty, group)
-    has_kink = strength.l1 * penalty.l1_factors[first] > 0
-    stopped = passed = has_kink & (group_dot(side, coef, first, end) < 0)
+    l1, l2 = strength.l1 * penalty.l1_factors[first], strength.l2 * penalty.l2_factors[first]
+    # Near ridge the kink is too slight to hold back a coefficient that has gone well past it.
+    is_held = l1 > l2 * abs(coef[first]) / 2 if end - first == 1 else l1 > 0
+    stopped = passed = is_held & (group_dot(side, coef, first, end) < 0)
     for j in range(first, end):
         new = clip(penalty, j, where(passed, 0.0, coef[j]))
         stopped, coef[j] = stopped | (new != coef[j]), new

@@ -1,7 +1,6 @@
 """Keep a Gram matrix and a factor in step with a growing block, and solve points with them."""
 
 from copy import copy
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from enet_path.kernels.penalty import Goal, Penalty
 from enet_path.records import Floats, Indices
 from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
+from enet_path.solver.objective import Budget
 
 STRIDE = 4  # Points that the second thread covers in one step, on the way to its own.
 STRIDE_TOL = 0.1  # Its tolerance on the way.
@@ -57,8 +57,7 @@ class Factors:
         goal: Goal,
         coefs: Floats,
         known: Floats,
-        max_rounds: int,
-        effort: int,
+        budget: Budget,
         progress: Progress,
     ) -> Indices:
         """Solve in place, from the first two points' states. Return the rounds of those reached."""
@@ -66,12 +65,12 @@ class Factors:
         states[: len(known)] = known
         point, rounds = 2, np.zeros(len(coefs), np.intp)
         work = Scratch.sized(coefs.shape[1], states.shape[1])
-        while point < len(coefs) and rounds[point] < max_rounds:
+        while point < len(coefs) and rounds[point] < budget.max_rounds:
             progress.advance(working_on=point - 2)
             if columns.form == GRAM:
                 self._make_room(int(np.count_nonzero(coefs[point])))
             points = goal, coefs, states, rounds, point
-            point = descend(columns, penalty, self.factor, *points, max_rounds, effort, work)
+            point = descend(columns, penalty, self.factor, *points, *budget, work)
         return rounds[2 : point + 1]
 
     def solve_in_halves(
@@ -81,7 +80,8 @@ class Factors:
         goal: Goal,
         coefs: Floats,
         known: Floats,
-        *effort: Any,
+        budget: Budget,
+        progress: Progress,
     ) -> Indices:
         """Solve a long chain on two threads, the second striding ahead to the last points."""
         # The later points of a whole path cost far more than the earlier ones.
@@ -96,9 +96,9 @@ class Factors:
 
         def solve(half: tuple[Factors, Goal, Floats]) -> Indices:
             factors, own, points = half
-            return factors.solve(columns, penalty, own, points, known, *effort)
+            return factors.solve(columns, penalty, own, points, known, budget, progress)
 
-        first, second = parallel.run(solve, halves, on_failure=effort[-1].cancel)
+        first, second = parallel.run(solve, halves, on_failure=progress.cancel)
         coefs[middle:] = later[len(strides) + 1 :]
         if len(first) < middle - 2:
             return first

@@ -15,8 +15,9 @@ from enet_path.records import Floats, Indices
 from enet_path.runtime import memory, parallel
 from enet_path.runtime.progress import Progress
 from enet_path.solver.factors import Factors
-from enet_path.solver.objective import Centred, Fit, Workload
+from enet_path.solver.objective import Budget, Centred, Fit, Workload
 from enet_path.solver.proximal_newton import ProximalNewton
+from enet_path.solver.sweeps import solve_by_sweeps, width
 from enet_path.solver.working_set import WorkingSet
 
 LARGEST_DUAL = 4000  # Its factorisation cannot be interrupted.
@@ -28,7 +29,8 @@ class Form(Enum):
 
     PRIMAL = "in turn, with the Gram matrix and a factor of the free columns"
     DUAL = "in turn, with an n × n factor"
-    LANES = "eight at once, by conjugate gradients"
+    SWEEPS = "eight at once, by coordinate descent with extrapolation"
+    GRADIENTS = "eight at once, by the proximal Newton driver's conjugate gradients"
 
 
 class Cost(NamedTuple):
@@ -49,11 +51,11 @@ class LeastSquares:
         if problem.summary is not None:
             self.target = problem.summary.correlations
         self.workload, self._rounds, self._dual_has_stalled = Workload(), 0.0, False
-        self._form, self._factors = Form.LANES, Factors()
+        self._form, self._factors, self._sweeps = Form.SWEEPS, Factors(), 0
 
     def forget(self) -> None:
         """Drop the Gram matrix and the factor."""
-        self._form, self._factors = Form.LANES, Factors()
+        self._form, self._factors = Form.SWEEPS, Factors()
 
     def assess(self, coefs: Floats) -> Fit:
         """Compute some points' fit afresh."""
@@ -75,10 +77,19 @@ class LeastSquares:
         options = self._costs(penalty, goal, int(np.count_nonzero(coefs[1])), points)
         self._form = form = min(options, key=options.__getitem__)
         per_round = options.pop(form).per_round
-        if form is Form.LANES:
-            rival = min(options.values()).total if options else np.inf
+        rival = min(options.values()).total if options else np.inf
+        effort = int(costs.UNINTERRUPTED / per_round) + 4
+        if form is Form.GRADIENTS:
             rounds = self._lanes.solve_without_hessian(penalty, goal, coefs, max_rounds, rival)
             self.workload = self._lanes.workload
+            return rounds
+        if form is Form.SWEEPS:
+            # They may be far slower than expected: give up once they have cost too much.
+            budget = Budget(int(min(max_rounds, 2 * rival / per_round + 30)), effort)
+            columns, state = block.for_sweeps(self.target - block.times(coefs[1:2])[0])
+            rounds = solve_by_sweeps(columns, penalty, goal, coefs, state, budget, self._progress)
+            self._sweeps = int(rounds.max()) * (10 if rounds.max() >= budget.max_rounds else 1)
+            self.workload = Workload(iterations=self._sweeps)
             return rounds
 
         residuals = self.target - block.times(coefs[:2])
@@ -93,8 +104,9 @@ class LeastSquares:
         # Strides gain nothing where the support churns, or two factors would crowd the cache.
         halve = is_long and self._rounds < 5 and block.size < 3000
         solve = self._factors.solve_in_halves if halve else self._factors.solve
-        effort = int(costs.UNINTERRUPTED / per_round) + 4
-        rounds = solve(columns, penalty, goal, coefs, known, max_rounds, effort, self._progress)
+        rounds = solve(
+            columns, penalty, goal, coefs, known, Budget(max_rounds, effort), self._progress
+        )
         self._rounds = sum(rounds.tolist()) / len(rounds)
         self.workload = Workload(point_cost=self._rounds * per_round)
         self._dual_has_stalled |= form is Form.DUAL and bool(rounds[-1] >= max_rounds)
@@ -114,7 +126,15 @@ class LeastSquares:
 
         # Until measured, expect slow convergence as the free columns near n, unless a ridge helps.
         expected = 12 + 30 * (free / n / (steadiness + 0.01)) ** 0.5
-        options = {Form.LANES: Cost(self._lanes.cost_without_hessian(points, expected), 0.0)}
+        # Where the ridge term rules, the objective is smooth and few coefficients are zero.
+        is_smooth = goal.l1_ratio == 0 or (active > 0.8 * m > 2 * n)
+        if is_smooth and not self._working.problem.data.penalty.bounded:
+            total = self._lanes.cost_without_hessian(points, expected)
+            options = {Form.GRADIENTS: Cost(total, total / expected)}
+        else:
+            each = 3 * block.lanes_cost * (m + 3 * free) / (4 * m) + 1e-7
+            turns = 1.4 * self._sweeps or expected
+            options = {Form.SWEEPS: Cost(-(-points // width()) * (turns * each + 2e-4), each)}
 
         if m <= max(len(factors.gram), 3000) or memory.fits(40 * m * m):
             factorings = 1 + (self._form is not Form.PRIMAL) + (ridge > 0)

@@ -5,9 +5,19 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from enet_path.families.loss import Loss, root_mean_square
+from enet_path.kernels.compiler.lanes import LANES
 from enet_path.kernels.penalty import Goal, Penalty
 from enet_path.records import Floats, Indices
 from enet_path.solver.problem import Problem
+
+WIDTH = 2 * LANES  # Points that threads solve at once. More would start too far from their answers.
+
+
+class Budget(NamedTuple):
+    """How long to go on."""
+
+    max_rounds: int  # For one point.
+    effort: int  # Rounds before Python gets a chance to see Ctrl-C.
 
 
 class Fit(NamedTuple):

@@ -12,12 +12,11 @@ from enet_path.records import Floats, Indices
 from enet_path.runtime import memory, parallel
 from enet_path.runtime.progress import Progress
 from enet_path.solver import rooms
-from enet_path.solver.objective import Centred, Fit, Workload
+from enet_path.solver.objective import WIDTH, Centred, Fit, Workload
 from enet_path.solver.working_set import WorkingSet
 
-WIDTH = 2 * LANES  # Points that threads solve at once. More would start too far from their answers.
 ITERATIONS_WITH, ITERATIONS_WITHOUT = 6, 30  # A Hessian; the second until it has been measured.
-FACTORINGS = 5  # For eight points.
+FACTORINGS = 8  # For eight points, if there are groups.
 MAX_NEWTON_ROUNDS = 200  # Before the points go back to be certified, and start afresh.
 
 
@@ -95,9 +94,12 @@ class ProximalNewton:
         return _waves(points, each) * (each + costs.THREAD)
 
     def _cost_with_hessian(self, points: int, in_play: int) -> float:
-        iteration = self._iteration_cost() + 8 * in_play**2 * costs.FACTOR_LANES
-        each = self._hessian_cost(in_play) + ITERATIONS_WITH * iteration
-        each += FACTORINGS * in_play**3 / 6 * costs.FACTOR_LANES
+        if self._working.problem.coordinates.is_grouped:
+            factoring = FACTORINGS * in_play**3 / 6 * costs.FACTOR_LANES
+        else:
+            factoring = 2 * in_play**3 / 3 * costs.PRODUCT + 6 * LANES * in_play**2 * costs.READ
+        iteration = self._iteration_cost() + LANES * in_play**2 * costs.READ
+        each = self._hessian_cost(in_play) + factoring + ITERATIONS_WITH * iteration
         return _waves(points, each) * each
 
     def _product_cost(self) -> float:
@@ -175,13 +177,14 @@ class ProximalNewton:
     def _tools(self, count: int, capacity: int) -> list[tuple[Smooth, driver.Room]]:
         """Return each thread's buffers. A room that is kept keeps its Hessian."""
         smooth, size = self._smooth_parts(count), self._working.size
+        is_grouped = self._working.problem.coordinates.is_grouped
         if self._rooms:
             kept = len(self._rooms[0].members.coordinates)
             self._rooms = self._rooms if kept >= capacity and bool(kept) == bool(capacity) else []
         if missing := smooth[len(self._rooms) : count]:
             what, remedy = f"a working set of {size:,} coefficients", "lower max_features"
             memory.require(len(missing) * rooms.room_bytes(size, capacity), what, remedy)
-            self._rooms += [rooms.driver_room(each, capacity) for each in missing]
+            self._rooms += [rooms.driver_room(each, capacity, is_grouped) for each in missing]
         return list(zip(smooth, self._rooms, strict=False))
 
 

@@ -3,26 +3,29 @@
 import numpy as np
 
 from enet_path.kernels.compiler.jit import address_of
-from enet_path.kernels.compiler.lanes import LANES, aligned
+from enet_path.kernels.compiler.lanes import LANES, aligned, padded
+from enet_path.kernels.descent.workspace import BLOCK
 from enet_path.kernels.newton.curvature import Curvature
 from enet_path.kernels.newton.driver import N_VECTORS, Room, Status
 from enet_path.kernels.newton.evaluation import Smooth
-from enet_path.kernels.newton.metric import Members
+from enet_path.kernels.newton.group_model import minimise_in_lanes
+from enet_path.kernels.newton.lone_model import minimise_in_turn
+from enet_path.kernels.newton.members import Factors, Members
 from enet_path.kernels.newton.products import BUNDLE, FILLED, Features
 from enet_path.kernels.penalty import Penalty
 from enet_path.solver.objective import Centred
 from enet_path.solver.working_set import WorkingSet
 
-BAND = 512  # Rows times outputs: their lanes, and a strip of the columns, stay in cache.
-LEAST_BAND = 128  # Rows, or reading the columns would be too jerky.
+# Rows in a band. Their lanes should stay in the nearest cache, yet a short strip of each dense
+# column is slow to read.
+DENSE_BAND, SPARSE_BAND = 256, 128
+FACTOR_BYTES = 2**25  # Beyond this the lanes share factors.
 
 
 def smooth_part(working: WorkingSet, centred: Centred, features: Features) -> Smooth:
     """Return the loss on a working set, with room for one thread to evaluate it."""
     loss, (n_outputs, n), size = centred.loss, centred.offset.shape, working.size
-    height = max(BAND // n_outputs, LEAST_BAND)
-    if len(features.starts):  # A band costs a pass over the coordinates, so it must be long.
-        height = max(height, 16 * size * n // (len(features.values) + n * n_outputs))
+    height = SPARSE_BAND if len(features.starts) else DENSE_BAND
     height = -(-n // max(n // height, 1)) if loss.is_separable else n
     return Smooth(
         features,
@@ -35,9 +38,10 @@ def smooth_part(working: WorkingSet, centred: Centred, features: Features) -> Sm
         working.problem.data.is_centred,
         bands=aligned(4, n_outputs * height, LANES),
         memo=aligned(n_outputs * height + loss.memo_size, LANES),
-        sums=aligned(2, n_outputs, LANES),
-        chosen=np.empty(2 * size + 1, np.intp),
-        bundles=np.empty((size // BUNDLE + 2 * n_outputs + 1, FILLED + 1), np.intp),
+        levels=aligned(n_outputs, LANES),
+        totals=aligned(n_outputs, LANES),
+        chosen=np.empty(size + 1, np.intp),
+        bundles=np.empty((2, size // BUNDLE + 2 * n_outputs + 1, FILLED + 1), np.intp),
     )
 
 
@@ -50,12 +54,12 @@ def curvature_room(smooth: Smooth, capacity: int) -> Curvature:
         hessian=np.empty((capacity, capacity)),
         totals=np.empty(len(smooth.offset)),
         row_curvatures=np.empty(smooth.bands.shape[1]),
-        stripes=aligned(-(-capacity // LANES), size, LANES),
+        stripes=aligned(-(-capacity // LANES), size + len(smooth.offset), LANES),
         vectors=aligned(2, size, LANES),
     )
 
 
-def driver_room(smooth: Smooth, capacity: int) -> Room:
+def driver_room(smooth: Smooth, capacity: int, is_grouped: bool) -> Room:
     """Allocate what the driver needs, with a model of at most `capacity` coordinates."""
     size, lines = len(smooth.features.places), np.empty((8, capacity))
     members = Members(
@@ -65,12 +69,31 @@ def driver_room(smooth: Smooth, capacity: int) -> Room:
         penalty=Penalty._make([*lines[:-1], np.zeros(capacity + 1, np.intp)]),
         sizes=lines[-1],
         vectors=aligned(6, capacity, LANES),
-        factor=aligned(capacity * (capacity + 1) // 2, LANES),
+        minimiser=address_of(minimise_in_lanes if is_grouped else minimise_in_turn)
+        if capacity
+        else 0,
+        lane_factor=aligned(capacity * (capacity + 1) // 2 * is_grouped, LANES),
+        factors=_factors(0 if is_grouped else capacity),
     )
     vectors, status = aligned(N_VECTORS, size, LANES), np.empty((len(Status._fields), LANES))
     vectors.fill(0.0)
     clock, curvature = np.zeros(3, np.intp), curvature_room(smooth, capacity)
     return Room(vectors, status, clock, np.zeros(1), curvature, members)
+
+
+def _factors(capacity: int) -> Factors:
+    side = padded(capacity)
+    count = max(1, min(LANES, FACTOR_BYTES // (8 * side * side))) if capacity else 1
+    return Factors(
+        matrices=aligned(count, side, side),
+        shifts=np.empty((count, capacity)),
+        indices=np.empty((count + 1, capacity + 1), np.intp),
+        counts=np.empty((count, 3), np.intp),
+        spare=aligned(BLOCK + 1, side),
+        vectors=np.empty((11, capacity)),
+        status=np.zeros(1, np.int32),
+        no_entries=(np.empty(0), np.empty(0, np.uint32), np.empty(0, np.uint64)),
+    )
 
 
 def room_bytes(size: int, capacity: int) -> int:

@@ -10,9 +10,8 @@ import numpy as np
 
 from enet_path import costs
 from enet_path.records import Floats, Indices
-from enet_path.solver.objective import Workload
+from enet_path.solver.objective import WIDTH, Workload
 from enet_path.solver.problem import Settings
-from enet_path.solver.proximal_newton import WIDTH
 from enet_path.solver.working_set import WorkingSet
 
 NEAR = 0.97  # A group joins if it should come this near to entering.
@@ -84,7 +83,9 @@ class Screen:
         room, near, share = int((ROOM * len(scores) ** 0.5 + active) * halvings), self._near, SHARE
         if workload.iterations:  # A miss then costs many iterations.
             room, share = (2 + workload.iterations // 4) * room, 1.0
-            near -= min(workload.iterations / 500, 0.1)
+            # Sweeps skip an idle column, but other iterations read it every time.
+            most = 0.45 if working.problem.data.is_least_squares else 0.07
+            near -= min(workload.iterations / 150, most)
         missed = self._missed[:room]
         scores[missed] = np.inf
         joining = (scores > near).nonzero()[0]

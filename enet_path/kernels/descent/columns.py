@@ -3,13 +3,14 @@
 The solver keeps a *state* vector, from which `read` gives a column's correlation with the
 residual, and to which `add` applies a change in that column's coefficient.
 
-======  ===========================  ==================================================
-form    holds                        the state is
-======  ===========================  ==================================================
-GRAM    the columns' inner products  the correlations themselves
-DENSE   the centred columns          the residual
-SPARSE  the columns, not centred     the residual, not centred, then its part on `unit`
-======  ===========================  ==================================================
+===========  ===========================  ==================================================
+form         holds                        the state is
+===========  ===========================  ==================================================
+GRAM         the columns' inner products  the correlations themselves
+DENSE        the centred columns          the residual
+SPARSE       the columns, not centred     the residual, not centred, then its part on `unit`
+SPARSE_GRAM  their inner products         their correlations with that, then the same part
+===========  ===========================  ==================================================
 """
 
 from typing import NamedTuple
@@ -21,7 +22,7 @@ from enet_path.kernels.compiler.lanes import Number, Vector
 from enet_path.kernels.compiler.signatures import Floats, Indices, Table, Uint32s, Uint64s, unsigned
 from enet_path.kernels.linalg.vectors import axpy, axpy4, clear, dot, dot4
 
-GRAM, DENSE, SPARSE = range(3)
+GRAM, DENSE, SPARSE, SPARSE_GRAM = range(4)
 
 # Sparse columns are padded with zeros to a multiple of this, so that their loops have no remainder.
 PACKET = 4
@@ -29,7 +30,7 @@ _1, _2, _3, _4 = np.arange(1, 5, dtype=unsigned)
 
 
 class Columns(NamedTuple):
-    """Columns in one of the three forms. The fields that a form does not use are empty."""
+    """Columns in one of the forms. The fields that a form does not use are empty."""
 
     form: int
     curvatures: Floats  # Each centred column's squared norm.
@@ -46,6 +47,8 @@ def read(columns: Columns, j: int, state: Vector) -> Number:
     """Return column j's correlation with the residual that `state` stands for."""
     if columns.form == GRAM:
         return state[j]
+    if columns.form == SPARSE_GRAM:
+        return state[j] - columns.means[j] * state[-1]
     a = b = c = d = 0.0  # With one sum, each addition would wait for the last.
     if columns.form == DENSE:
         column, whole = columns.table[j], len(state) // 4
@@ -69,7 +72,7 @@ def read(columns: Columns, j: int, state: Vector) -> Number:
 @inlined
 def add(columns: Columns, j: int, step: Number, state: Vector) -> None:
     """Add `step` times column j to the residual that `state` stands for."""
-    if columns.form != SPARSE:
+    if columns.form in (GRAM, DENSE):
         axpy(step, columns.table[j], state)
         return
     values, rows = columns.values, columns.rows

@@ -20,6 +20,8 @@ from enet_path.kernels.penalty import (
     strength_at,
 )
 
+SOLVED, HAS_DIRECTION, NO_DIRECTION = range(3)  # How a round can end.
+
 
 @kernel
 def _survey(
@@ -64,7 +66,7 @@ def _admit(
             work.order[count] = j
             count += 1
     sort(work.order[:count], work.keys)
-    return sweep(columns, penalty, strength, work.order[:count], coef, state)
+    return sweep(columns, penalty, strength, work.order[:count], coef, state, 1.0)
 
 
 @kernel
@@ -108,6 +110,34 @@ def _follow_on(coefs: Table, states: Table, point: int, work: Scratch) -> None:
         work.image[i] = states[point - 2, i] - states[point - 1, i]
 
 
+@kernel
+def take_round(
+    columns: Columns,
+    penalty: Penalty,
+    strength: Strength,
+    factor: Factor,
+    longest: float,
+    may_step: bool,
+    coef: Floats,
+    state: Floats,
+    work: Scratch,
+) -> int:
+    """Move along the direction, at most `longest` times its length, and then find the next."""
+    blocked = longest > 0 and line_search(columns, penalty, strength, longest, coef, state, work)
+    while _survey(columns, penalty, strength, coef, state, work):
+        if not wake(columns, coef, state, work):
+            return SOLVED
+        blocked = False
+    if not may_step:
+        return NO_DIRECTION
+    # A blocked Newton step is finished first, or the same columns could come and go.
+    entered = 0
+    if not (blocked and longest == 1):
+        entered = _admit(columns, penalty, strength, coef, state, work)
+    is_ready = _newton_step(columns, penalty, strength, factor, entered, coef, state, work)
+    return HAS_DIRECTION if is_ready else NO_DIRECTION
+
+
 @entry
 def descend(
     columns: Columns,
@@ -124,36 +154,26 @@ def descend(
 ) -> int:
     """Solve the points from `point` on, in place. Return the first that is not yet solved.
 
-    A point follows on from the two before it. The call returns early when a point
-    has taken `max_rounds`, after `effort` rounds in all, or if the factor needs more time or room.
-    It can then be repeated.
+    A point follows on from the two before it. The call returns early when a point has taken
+    `max_rounds`, after `effort` rounds in all, or if the factor needs more time or room. It can
+    then be repeated.
     """
     while point < len(coefs):
         coef, state, longest = coefs[point], states[point], 0.0
-        alpha, tol = goal.alphas[point], goal.tols[point]
         if rounds[point] == 0:
             _follow_on(coefs, states, point, work)
             longest = 1.2  # Longer steps would magnify the states' rounding errors.
         while True:
-            strength = strength_at(goal, penalty, alpha, tol, coef, 1.0)
-            blocked = longest > 0 and line_search(
-                columns, penalty, strength, longest, coef, state, work
+            strength = strength_at(goal, penalty, goal.alphas[point], goal.tols[point], coef, 1.0)
+            may_step = rounds[point] < max_rounds
+            outcome = take_round(
+                columns, penalty, strength, factor, longest, may_step, coef, state, work
             )
-            if _survey(columns, penalty, strength, coef, state, work):
-                if not wake(columns, coef, state, work):
-                    break
-                longest = 0.0
-                continue
-            if rounds[point] >= max_rounds:
-                return point
-            rounds[point] += 1
-            # A blocked Newton step is finished first, or the same columns could come and go.
-            entered = 0
-            if not (blocked and longest == 1):
-                entered = _admit(columns, penalty, strength, coef, state, work)
-            ready = _newton_step(columns, penalty, strength, factor, entered, coef, state, work)
+            if outcome == SOLVED:
+                break
+            rounds[point] += may_step
             longest, effort = 1.0, effort - 1
-            if effort < 0 or not ready:
+            if effort < 0 or outcome == NO_DIRECTION:
                 return point
         point += 1
     return point

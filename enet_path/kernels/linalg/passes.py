@@ -158,6 +158,19 @@ def rescale(table: Table, before: Floats, along: Floats, after: Floats) -> None:
 
 
 @entry
+def pad(columns: Compressed, n: int, out: Compressed) -> None:
+    """Copy columns of length n into places that may be longer, and fill the rest with zeros."""
+    for j in range(len(columns.starts) - 1):
+        at = out.starts[j]
+        for i in range(columns.starts[j], columns.starts[j + 1]):
+            out.values[at], out.rows[at] = columns.values[i], columns.rows[i]
+            at += unsigned(1)
+        for i in range(at, out.starts[j + 1]):
+            # Padding points at varied rows, so that the processor need not wait on any one of them.
+            out.values[i], out.rows[i] = 0.0, i % unsigned(n)
+
+
+@entry
 def count_rows(
     columns: Compressed, places: Indices, outputs: Indices, n: int, out: Uint64s
 ) -> None:

@@ -10,13 +10,13 @@ from enet_path.kernels.newton.evaluation import (
     Smooth,
     band_at,
     band_height,
-    differentiate,
-    list_coordinates,
+    list_nonzero,
     predict,
+    prepare_product,
     subtract_products,
 )
-from enet_path.kernels.newton.loss import hessian_product
-from enet_path.kernels.newton.products import add_moments
+from enet_path.kernels.newton.loss import Band, derivatives, hessian_product
+from enet_path.kernels.newton.products import add_moments, bundle
 
 ROUNDING = 1e-12  # A variance that is less than this share of its sum of squares has cancelled.
 
@@ -30,7 +30,7 @@ class Curvature(NamedTuple):
     # The rest is room.
     totals: Floats  # For each output.
     row_curvatures: Floats  # For a band.
-    stripes: Stack  # Eight columns of the Hessian each, for every coordinate.
+    stripes: Stack  # Eight columns of the Hessian each, for every coordinate and then output.
     vectors: Stack  # The point in every lane, and unit vectors.
 
 
@@ -43,12 +43,15 @@ def _add_stripes(smooth: Smooth, members: Indices, top: int, out: Curvature) -> 
         eight = members[first : first + LANES]
         for lane in range(len(eight)):
             units[eight[lane], lane] = 1.0
-        predict(smooth, eight, as_lanes(units), top, vectors)
+        forward = prepare_product(smooth, eight, as_lanes(units))
+        predict(smooth, forward, as_lanes(units), top, 0.0, vectors)
         for lane in range(len(eight)):
             units[eight[lane], lane] = 0.0
         hessian_product(smooth.hessian_product, rows, band, vectors)
         stripe = as_lanes(out.stripes[first // LANES])
-        subtract_products(smooth, members[first:], top, vectors, stripe)
+        backward = bundle(smooth.features, members[first:], len(smooth.offset), smooth.bundles[1])
+        images = Band(band.linear, vectors, band.curvature, band.memo)
+        subtract_products(smooth, backward, top, images, stripe, stripe[len(units) :])
 
 
 @inlined
@@ -74,10 +77,13 @@ def measure(smooth: Smooth, coef: LaneVector, lane: int, members: Indices, out: 
     clear(out.totals)
     clear(as_lanes(out.vectors[1]))
     clear(as_lanes(out.stripes[: -(-len(members) // LANES)]))
-    nonzero, _ = list_coordinates(smooth, point)
+    nonzero, forward = smooth.chosen[: list_nonzero(smooth, point)], 0
     for top in range(0, len(smooth.inverse_roots), band_height(smooth)):
-        differentiate(smooth, nonzero, point, top)
+        if top == 0 or len(members):  # The stripes use the same room.
+            forward = prepare_product(smooth, nonzero, point)
         rows, band, size = band_at(smooth, top)
+        predict(smooth, forward, point, top, 1.0, band.linear)
+        derivatives(smooth.derivatives, rows, band)
         curvatures = out.row_curvatures[: size * n_outputs]
         for output in range(n_outputs):
             own, source, total = curvatures[output * size :], band.curvature[output * size :], 0.0
@@ -89,8 +95,12 @@ def measure(smooth: Smooth, coef: LaneVector, lane: int, members: Indices, out: 
         _add_stripes(smooth, members, top, out)
     _centre(smooth, out)
     for a in range(len(members)):
+        j = members[a]
+        shift, totals = smooth.features.shifts[j], len(coef) + smooth.features.outputs[j]
         for b in range(a + 1):
-            out.hessian[a, b] = out.hessian[b, a] = -out.stripes[b // LANES, members[a], b % LANES]
+            stripe, column = out.stripes[b // LANES], b % LANES
+            entry = -stripe[j, column] - shift * stripe[totals, column]
+            out.hessian[a, b] = out.hessian[b, a] = entry
     total = 0.0
     for output in range(n_outputs):
         total += out.totals[output]

@@ -25,8 +25,8 @@ from enet_path.kernels.compiler.signatures import Floats, Indices, Stack, Table
 from enet_path.kernels.linalg.vectors import axpy, clear, dot
 from enet_path.kernels.newton.curvature import Curvature, measure
 from enet_path.kernels.newton.evaluation import Smooth, Value, evaluate
+from enet_path.kernels.newton.members import COORDINATES, Members
 from enet_path.kernels.newton.metric import (
-    Members,
     add_momentum,
     choose_members,
     diagonal_direction,
@@ -50,13 +50,14 @@ from enet_path.kernels.penalty import (
 SPAN = 3.2  # The largest ratio between alphas that share a Hessian.
 REACH = 10.0  # Extrapolate at most this many times the last step of the path.
 PATIENCE = 2  # Trials in a row that may overshoot before a lane retreats.
+RETREAT = 0.2  # What that does to the length of its steps.
 LONGEST = 2.5  # Extrapolating a gradient further than this would magnify its errors.
 FORCING = 1e-3  # The share of the violation that a solve of the model may leave.
 QUICK = 3  # Iterations that even a fresh Hessian needs.
 STUCK = 12  # After this many, the Hessian is taken at one unsolved point after another.
 
 FIRST, ITERATION, AGE = range(3)  # The places in `Room.clock`.
-N_VECTORS = 10
+N_VECTORS = 9
 
 
 class Policy(NamedTuple):
@@ -91,6 +92,7 @@ class Status(NamedTuple):
     base_rise: Lanes  # The objective at the base less that at the best point, by interpolation.
     length: Lanes  # Of the next step, relative to the metric's.
     failures: Lanes
+    is_retreating: Lanes
     scale: Lanes  # The lane's mean curvature over the metric's.
 
 
@@ -99,7 +101,7 @@ class Vectors(NamedTuple):
 
     trial: Iterate
     base: Iterate
-    best: Iterate
+    best: LaneVector
     step: LaneVector  # The last one,
     change: LaneVector  # and that in the objective's gradient along it.
     direction: LaneVector
@@ -120,11 +122,10 @@ def _rebase(
             base.coef[j] = trial.coef[j] + where(moves & extra, extra * at.step[j], 0.0)
         project(penalty, strengths, group, trial.coef, base.coef)
         for j in range(first, end):
-            best.coef[j] = where(improved, trial.coef[j], best.coef[j])
-            best.descents[j] = where(improved, trial.descents[j], best.descents[j])
+            best[j] = where(improved, trial.coef[j], best[j])
             descent = trial.descents[j] + extra * (trial.descents[j] - base.descents[j])
-            base.coef[j] = where(lost, best.coef[j], base.coef[j])
-            base.descents[j] = where(lost, best.descents[j], descent)
+            base.coef[j] = where(lost, best[j], base.coef[j])
+            base.descents[j] = where(lost, 0.0, descent)
 
 
 @kernel
@@ -141,12 +142,12 @@ def _review(
     """Judge the trial and move the base. Also return the last step's curvature, if trusted."""
     trial = at.trial
     excess = steepest_descent(penalty, strengths, trial.coef, trial.descents, at.spare)
-    rise = value.loss - old.best_loss + penalty_change(penalty, strengths, at.best.coef, trial.coef)
+    rise = value.loss - old.best_loss + penalty_change(penalty, strengths, at.best, trial.coef)
     noise = strengths.floor * policy.predictor_scale + 1e-14 * abs(value.loss)
     # Absurd coefficients would raise the rounding floor, and so excuse themselves.
     is_sane = value.loss <= 1.01 * policy.null_loss + TINY
     solved = old.pending & (excess <= 1) & is_sane
-    improved = solved | (old.pending & (rise <= noise) & (is_sane | (rise < 0)))
+    improved = solved | (old.pending & (rise <= noise) & (is_sane | (rise < 0))) | old.is_retreating
     failures = where(improved, 0.0, old.failures + 1)
 
     along = secant(penalty, strengths, at.base, trial, at.step, at.change)
@@ -164,18 +165,16 @@ def _review(
 
     gain = where(trusted, extra * (curvature * (1 + extra / 2) - fall), 0.0)
     base_rise = where(lost, 0.0, where(improved, 0.0, rise) + gain)
-    if is_newton:
-        length = where(lost, old.length / 4, min(4 * old.length, 1.0))
-    else:
-        length = old.length * where(lost, 0.25, where(trusted, max(best_length, 0.1), 1.0))
+    # A lane that retreats takes its gradient again, and then a far shorter step.
+    recovery = min(4 * old.length, 1.0) if is_newton else old.length
+    length = where(trusted & (not is_newton), old.length * max(best_length, 0.1), recovery)
+    length = where(old.is_retreating, old.length, where(lost, old.length * RETREAT, length))
     best_loss = where(improved, value.loss, old.best_loss)
     if is_first:  # A guess that is no good gives way to the point that it was made from.
-        length, best_loss = where(lost, 0.0, old.length), where(lost, 1e300, best_loss)
-    else:
-        length = where(old.length, length, 1.0)
+        length = old.length
     best_curvature = where(improved, value.mean_curvature, old.best_curvature)
     rounds, best = old.rounds + pending, (best_loss, best_curvature)
-    new = Status(pending, rounds, *best, base_rise, length, failures, old.scale)
+    new = Status(pending, rounds, *best, base_rise, length, failures, lost & pending, old.scale)
     return new, where(trusted, curvature, 0.0)
 
 
@@ -193,7 +192,7 @@ def _reference_lane(pending: Lanes, iteration: int) -> int:
 @inlined
 def _is_stale(policy: Policy, room: Room, iteration: int) -> bool:
     """Tell whether the metric's age has cost as much as a new one would."""
-    if not room.members.counts[0]:
+    if not room.members.counts[COORDINATES]:
         is_power_of_four = iteration > 1 and iteration & (iteration - 1) == 0 == iteration % 3 - 1
         return iteration == 0 or (is_power_of_four and not policy.is_quadratic)
     room.clock[AGE] += iteration >= QUICK
@@ -219,23 +218,33 @@ def _step(
         at.base,
         room.clock[ITERATION],
     )
-    pending, length, direction = status.pending, status.length * status.pending, at.direction
+    pending, direction = status.pending, at.direction
+    length = status.length * (pending - status.is_retreating)
     is_new = _is_stale(policy, room, iteration)
-    if members.counts[0] and not is_new:
+    if members.counts[COORDINATES] and not is_new:
         is_new = lacks_a_group(members, penalty, strengths, base, pending)
     if is_new:
         chosen = members.coordinates[: choose_members(members, penalty, strengths, base, pending)]
         lane = _reference_lane(pending, iteration)
-        room.reference[0] = measure(smooth, at.best.coef, lane, chosen, curvature) + TINY
+        room.reference[0] = measure(smooth, at.best, lane, chosen, curvature) + TINY
         room.clock[AGE] = 0
     is_new, scale = is_new or iteration == 0, status.scale
     if is_new:
         scale = min(max(status.best_curvature / room.reference[0], 1e-3), 1e3)
 
-    if members.counts[0]:
+    if members.counts[COORDINATES]:
         forcing, moving = FORCING * (not policy.is_quadratic), length > 0
         newton_direction(
-            members, curvature, strengths, scale, is_new, base, moving, forcing, direction
+            members,
+            curvature,
+            strengths,
+            scale,
+            base,
+            moving,
+            is_new,
+            iteration == 0,
+            forcing,
+            direction,
         )
     else:
         outputs, count = smooth.features.outputs, smooth.n_intercepts
@@ -245,7 +254,7 @@ def _step(
     # Hestenes and Stiefel's share makes the step conjugate to the last.
     share = where(last_curvature, -dot(direction, at.change) / last_curvature, 0.0)
     start = base.coef
-    if members.counts[0]:  # The model has seen to the kinks, so its step may cross them.
+    if members.counts[COORDINATES]:  # The model has seen to the kinks, so its step may cross them.
         start = at.spare
         for j in range(len(start)):
             start[j] = base.coef[j]
@@ -277,11 +286,11 @@ def _begin(
         steps = with_lane(steps, lane, min(reach, REACH) if older > newer > 0 < reach else 0.0)
     for j in range(coefs.shape[1]):
         last = coefs[first - 1, j]
-        at.best.coef[j], at.direction[j] = last, (last - coefs[first - 2, j]) * (last != 0)
+        at.best[j], at.direction[j] = last, (last - coefs[first - 2, j]) * (last != 0)
     strengths = Strength(alphas * goal.l1_ratio, 0 * alphas, 0 * alphas, 0 * alphas)
-    advance(penalty, strengths, at.best.coef, at.direction, steps, at.trial.coef)
+    advance(penalty, strengths, at.best, at.direction, steps, at.trial.coef)
     zero, one = spread(0.0), spread(1.0)
-    return Status(one, zero, one * 2 * policy.null_loss, zero, zero, one, zero, one)
+    return Status(one, zero, one * 2 * policy.null_loss, zero, zero, one, zero, zero, one)
 
 
 @inlined
@@ -307,9 +316,8 @@ def _balancing_step(descent: Lanes, strengths: Strengths, status: Status) -> Lan
 def _vectors(rows: Stack) -> Vectors:
     trial = Iterate(as_lanes(rows[0]), as_lanes(rows[1]))
     base = Iterate(as_lanes(rows[2]), as_lanes(rows[3]))
-    best = Iterate(as_lanes(rows[4]), as_lanes(rows[5]))
-    step, change = as_lanes(rows[6]), as_lanes(rows[7])
-    return Vectors(trial, base, best, step, change, as_lanes(rows[8]), as_lanes(rows[9]))
+    best, step, change = as_lanes(rows[4]), as_lanes(rows[5]), as_lanes(rows[6])
+    return Vectors(trial, base, best, step, change, as_lanes(rows[7]), as_lanes(rows[8]))
 
 
 @entry
@@ -328,7 +336,8 @@ def solve(
     takes `max_rounds`. The clock's FIRST is then the first point that was not reached.
     """
     clock, at, saved = room.clock, _vectors(room.vectors), as_lanes(room.status)
-    status = Status(saved[0], saved[1], saved[2], saved[3], saved[4], saved[5], saved[6], saved[7])
+    first_four = saved[0], saved[1], saved[2], saved[3]
+    status = Status(*first_four, saved[4], saved[5], saved[6], saved[7], saved[8])
     for _ in range(policy.effort):
         first = clock[FIRST]
         count, alphas, tols = _points_together(goal, first)
@@ -336,7 +345,7 @@ def solve(
             status = _begin(penalty, goal, policy, coefs, first, alphas, at)
         value = evaluate(smooth, at.trial.coef, at.trial.descents, room.vectors[:0])
         strengths = strength_at(goal, penalty, alphas, tols, at.trial.coef, value.mean_curvature)
-        is_first, is_newton = clock[ITERATION] == 0, room.members.counts[0] > 0
+        is_first, is_newton = clock[ITERATION] == 0, room.members.counts[COORDINATES] > 0
         status, curvature = _review(
             penalty, strengths, policy, at, value, status, is_first, is_newton
         )
@@ -351,11 +360,11 @@ def solve(
             continue
 
         if smooth.n_intercepts == 1:
-            at.best.coef[0] += _balancing_step(at.best.descents[0], strengths, status)
+            at.best[0] += _balancing_step(at.trial.descents[0], strengths, status)
         for lane in range(count):
             rounds[first + lane] = min(in_lane(status.rounds, lane), policy.max_rounds)
             for j in range(coefs.shape[1]):
-                coefs[first + lane, j] = in_lane(at.best.coef[j], lane)
+                coefs[first + lane, j] = in_lane(at.best[j], lane)
         clock[FIRST], clock[ITERATION] = first + count, 0
         if clock[FIRST] == len(coefs) or anywhere(status.pending):
             return True

@@ -12,7 +12,14 @@ from enet_path.kernels.compiler.lanes import (
     in_lane,
     spread,
 )
-from enet_path.kernels.compiler.signatures import Floats, IndexTable, Indices, Stack, Table
+from enet_path.kernels.compiler.signatures import (
+    Floats,
+    IndexStack,
+    Indices,
+    Stack,
+    Table,
+    unsigned,
+)
 from enet_path.kernels.linalg.vectors import clear
 from enet_path.kernels.newton.loss import Band, Rows, derivatives
 from enet_path.kernels.newton.products import Features, bundle, correlate, multiply
@@ -32,9 +39,10 @@ class Smooth(NamedTuple):
     # The rest is room, which each thread has for itself.
     bands: Stack  # Linear predictor, gradient, curvature and a vector, for a band of each output.
     memo: Table
-    sums: Stack  # Two sets of lanes for each output.
+    levels: Table  # For each output, what the shifts add to its linear predictor.
+    totals: Table
     chosen: Indices
-    bundles: IndexTable
+    bundles: IndexStack  # For the product with the coefficients, and for that with the gradient.
 
 
 class Value(NamedTuple):
@@ -62,87 +70,83 @@ def band_at(smooth: Smooth, top: int) -> tuple[Rows, Band, int]:
 
 
 @kernel
-def predict(smooth: Smooth, chosen: Indices, coef: LaneVector, top: int, out: LaneVector) -> None:
-    """Set `out` to a band's linear predictor without the offset, given all non-zero coordinates."""
-    features, n_outputs, levels = smooth.features, len(smooth.offset), as_lanes(smooth.sums[0])
+def prepare_product(smooth: Smooth, chosen: Indices, coef: LaneVector) -> int:
+    """Get ready to `predict`, given all the non-zero coordinates. Return the number of bundles."""
+    features, levels = smooth.features, as_lanes(smooth.levels)
     clear(levels)
     for j in chosen:
-        levels[features.outputs[j]] += features.shifts[j] * coef[j]
-    size, inverse_roots = len(out) // n_outputs, smooth.inverse_roots[top:]
-    count = bundle(features, chosen, n_outputs, smooth.bundles)
-    multiply(features, smooth.bundles[:count], coef, top, size, out)
-    for output in range(n_outputs):
-        own, level = out[output * size :], levels[output]
-        for i in range(size):
-            own[i] = own[i] * inverse_roots[i] + level
-
-
-@kernel
-def subtract_products(
-    smooth: Smooth, chosen: Indices, top: int, band: LaneVector, out: LaneVector
-) -> None:
-    """Take the chosen columns' weighted products with a band from `out`.
-
-    The band is left multiplied by minus the roots of the weights, which makes it a residual.
-    """
-    features, n_outputs, totals = smooth.features, len(smooth.offset), as_lanes(smooth.sums[1])
-    size, roots = len(band) // n_outputs, features.roots[top:]
-    for output in range(n_outputs):
-        own, total = band[output * size :], 0.0
-        for i in range(size):
-            own[i] *= -roots[i]
-            total += own[i] * roots[i]
-        totals[output] = total
-    count = bundle(features, chosen, n_outputs, smooth.bundles)
-    correlate(features, smooth.bundles[:count], band, top, size, out)
-    for j in chosen:
-        out[j] += features.shifts[j] * totals[features.outputs[j]]
-
-
-@kernel
-def differentiate(smooth: Smooth, nonzero: Indices, coef: LaneVector, top: int) -> Value:
-    """Fill the band that starts at `top` with the loss's derivatives, and return its part."""
-    rows, band, size = band_at(smooth, top)
-    predict(smooth, nonzero, coef, top, band.linear)
-    for output in range(len(smooth.offset)):
-        own, offset = band.linear[output * size :], smooth.offset[output][top:]
-        for i in range(size):
-            own[i] += offset[i]
-    loss, curvature = derivatives(smooth.derivatives, rows, band), spread(0.0)
-    for output in range(len(smooth.offset)):
-        own = band.curvature[output * size :]
-        for i in range(size):
-            curvature += rows.weights[i] * own[i]
-    return Value(loss, curvature * (1 / len(smooth.offset)))
+        levels[unsigned(features.outputs[j])] += features.shifts[j] * coef[j]
+    return bundle(features, chosen, len(levels), smooth.bundles[0])
 
 
 @inlined
-def list_coordinates(smooth: Smooth, coef: LaneVector) -> tuple[Indices, Indices]:
-    """Return the coordinates that are not zero in some lane, and all of them."""
-    every, nonzero, count = smooth.chosen[: len(coef)], smooth.chosen[len(coef) :], 0
+def predict(
+    smooth: Smooth, n_bundles: int, coef: LaneVector, top: int, offsets: float, out: LaneVector
+) -> None:
+    """Set `out` to a band's linear predictor, with `offsets` times the offset."""
+    size, inverse_roots = len(out) // len(smooth.offset), smooth.inverse_roots[top:]
+    multiply(smooth.features, smooth.bundles[0][:n_bundles], coef, top, size, out)
+    for output in range(len(smooth.offset)):
+        own, offset = out[output * size :], smooth.offset[output][top:]
+        level = as_lanes(smooth.levels)[output]
+        for i in range(size):
+            own[i] = own[i] * inverse_roots[i] + (level + offsets * offset[i])
+
+
+@inlined
+def subtract_products(
+    smooth: Smooth, n_bundles: int, top: int, band: Band, out: LaneVector, totals: LaneVector
+) -> Lanes:
+    """Take the columns' weighted products with a band's gradient from `out`, but for their shifts.
+
+    Those need the weighted sums, which are taken from `totals`. The gradient is left as the
+    residual. Returns the weighted sum of the curvature, which costs nothing more here.
+    """
+    size, roots, curvature = len(band.gradient) // len(totals), smooth.features.roots[top:], 0.0
+    for output in range(len(totals)):
+        own, bends, total = band.gradient[output * size :], band.curvature[output * size :], 0.0
+        for i in range(size):
+            own[i] *= -roots[i]
+            total += own[i] * roots[i]
+            curvature += bends[i] * (roots[i] * roots[i])
+        totals[output] += total
+    correlate(smooth.features, smooth.bundles[1][:n_bundles], band.gradient, top, size, out)
+    return curvature
+
+
+@inlined
+def list_nonzero(smooth: Smooth, coef: LaneVector) -> int:
+    """Put in `chosen` the coordinates that are not zero in some lane, and return their number."""
+    count = 0
     for j in range(len(coef)):
-        every[j] = nonzero[count] = j
+        smooth.chosen[unsigned(count)] = j
         count += anywhere(coef[j])
-    return nonzero[:count], every
+    return count
 
 
 @kernel
 def evaluate(smooth: Smooth, coef: LaneVector, descents: LaneVector, residuals: Stack) -> Value:
     """Return the loss, and set its negative gradient. Also set each of any `residuals`."""
-    nonzero, every = list_coordinates(smooth, coef)
-    loss = mean_curvature = spread(0.0)
-    clear(descents)
+    features, totals = smooth.features, as_lanes(smooth.totals)
+    forward = prepare_product(smooth, smooth.chosen[: list_nonzero(smooth, coef)], coef)
+    for j in range(len(coef)):
+        smooth.chosen[j], descents[j] = j, 0.0
+    backward = bundle(features, smooth.chosen[: len(coef)], len(totals), smooth.bundles[1])
+    loss = curvature = spread(0.0)
+    clear(totals)
     for top in range(0, len(smooth.inverse_roots), band_height(smooth)):
-        part = differentiate(smooth, nonzero, coef, top)
-        loss, mean_curvature = loss + part.loss, mean_curvature + part.mean_curvature
-        _, band, size = band_at(smooth, top)
-        subtract_products(smooth, every, top, band.gradient, descents)
+        rows, band, size = band_at(smooth, top)
+        predict(smooth, forward, coef, top, 1.0, band.linear)
+        loss += derivatives(smooth.derivatives, rows, band)
+        curvature += subtract_products(smooth, backward, top, band, descents, totals)
         for lane in range(len(residuals)):
-            for output in range(len(smooth.offset)):
+            for output in range(len(totals)):
                 row, source = residuals[lane, output][top:], smooth.bands[1][output * size :]
                 for i in range(size):
                     row[i] = source[i, lane]
-    return Value(loss, mean_curvature)
+    for j in range(len(coef)):
+        descents[j] += features.shifts[j] * totals[unsigned(features.outputs[j])]
+    return Value(loss, curvature * (1 / len(totals)))
 
 
 class Assessment(NamedTuple):

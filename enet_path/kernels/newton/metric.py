@@ -1,13 +1,19 @@
 """How a step is shaped: by the Hessian if few groups are in play, and else by its diagonal."""
 
-from typing import NamedTuple
-
 from enet_path.kernels.compiler.jit import inlined, kernel
 from enet_path.kernels.compiler.lanes import Lanes, LaneVector, anywhere, as_lanes, where
-from enet_path.kernels.compiler.signatures import Floats, Indices, Stack, Table, unsigned
+from enet_path.kernels.compiler.signatures import Indices, unsigned
+from enet_path.kernels.descent.workspace import MEMBERS
 from enet_path.kernels.linalg.vectors import clear
 from enet_path.kernels.newton.curvature import Curvature
-from enet_path.kernels.newton.model import Model, minimise_model
+from enet_path.kernels.newton.members import (
+    COORDINATES,
+    GROUPS,
+    Members,
+    Task,
+    minimise_model,
+    own_penalty,
+)
 from enet_path.kernels.newton.steps import Iterate, steepest_descent
 from enet_path.kernels.penalty import (
     TINY,
@@ -21,18 +27,6 @@ from enet_path.kernels.penalty import (
 )
 
 NEAR = 0.85  # A group this near to entering joins the model, lest the Hessian be formed again.
-
-
-class Members(NamedTuple):
-    """The groups that the model covers, renumbered from zero, and room for the model."""
-
-    counts: Indices  # Of its coordinates and of its groups. With none, the diagonal is used.
-    coordinates: Indices
-    has_joined: Indices  # For each group of the working set.
-    penalty: Penalty
-    sizes: Floats
-    vectors: Stack
-    factor: Table
 
 
 @inlined
@@ -63,7 +57,7 @@ def choose_members(
 ) -> int:
     """List the coordinates that are in play and return their number, or 0 if they are too many."""
     own, size, n_groups = members.penalty, 0, 0
-    members.counts[0] = members.counts[1] = 0
+    members.counts[COORDINATES] = members.counts[GROUPS] = 0
     for group in range(len(penalty.starts) - 1):
         joins = anywhere(pending & _is_in_play(penalty, strengths, group, point, NEAR))
         members.has_joined[group] = joins
@@ -80,7 +74,8 @@ def choose_members(
             size += 1
         n_groups += joins
         own.starts[n_groups] = size
-    members.counts[0], members.counts[1] = size, n_groups
+    members.counts[COORDINATES], members.counts[GROUPS] = size, n_groups
+    members.factors.counts[0, MEMBERS] = -1
     return size
 
 
@@ -90,43 +85,36 @@ def newton_direction(
     curvature: Curvature,
     strengths: Strengths,
     scale: Lanes,
-    is_new: bool,
     base: Iterate,
     pending: Lanes,
+    is_new: bool,
+    is_first: bool,
     forcing: float,
     out: LaneVector,
 ) -> None:
     """Set the proximal Newton step, with `scale` times the shared Hessian in each lane.
 
-    `is_new` says that the Hessian, the scale or the strengths have changed since the last call.
+    The model is solved until its violation is allowed, or is `forcing` times what it was.
     """
-    size, vectors = members.counts[0], members.vectors
-    model = Model(
-        curvature.hessian,
-        members.sizes,
-        Penalty(*members.penalty[:-1], members.penalty.starts[: members.counts[1] + 1]),
-        as_lanes(vectors[0][:size]),
-        as_lanes(vectors[1][:size]),
-        as_lanes(members.factor),
-        as_lanes(vectors[2][:size]),
-        as_lanes(vectors[3][:size]),
-        as_lanes(vectors[4][:size]),
-        as_lanes(vectors[5][:size]),
-    )
+    size = members.counts[COORDINATES]
+    coef, descents = as_lanes(members.vectors[0][:size]), as_lanes(members.vectors[1][:size])
     inverse = 1 / scale  # Dividing the objective by it leaves every lane with the same Hessian.
     for place in range(size):
         j = members.coordinates[place]
-        model.coef[place], model.descents[place] = base.coef[j], base.descents[j] * inverse
-        model.sizes[place] = max(curvature.variances[j], curvature.hessian[place, place])
-        if is_new:
-            model.factored[place] = -1.0
+        coef[place], descents[place] = base.coef[j], base.descents[j] * inverse
+        members.sizes[place] = max(curvature.variances[j], curvature.hessian[place, place])
     l1, l2, threshold, floor = strengths
     scaled = Strength(l1 * inverse, l2 * inverse, threshold * inverse, floor * inverse)
-    minimise_model(model, scaled, pending, forcing)
+    excess = steepest_descent(own_penalty(members), scaled, coef, descents, out)
+    slack = max(forcing * excess, 0.5)  # Half the allowance leaves room for the model's own error.
+    loose = Strength(scaled.l1, scaled.l2, slack * scaled.threshold, slack * scaled.floor)
+    minimise_model(
+        members.minimiser, members, Task(curvature.hessian, loose, pending, is_new, is_first)
+    )
     clear(out)
     for place in range(size):
         j = members.coordinates[place]
-        out[j] = model.coef[place] - base.coef[j]
+        out[j] = coef[place] - base.coef[j]
 
 
 @kernel

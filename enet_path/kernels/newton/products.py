@@ -47,7 +47,7 @@ def bundle(features: Features, chosen: Indices, n_outputs: int, out: IndexTable)
     count, open_bundles = 0, out[len(out) - n_outputs :, 0]
     for output in range(n_outputs):
         open_bundles[output] = -1
-    for j in chosen:
+    for j in chosen[: len(chosen) * (len(features.table) > 0)]:
         output = features.outputs[j]
         if features.places[j] < 0:
             continue
@@ -151,7 +151,7 @@ def add_moments(
                 j, value = features.coordinates[entry], features.values[entry]
                 sums[j] += own[i] * value * roots[i]
                 squares[j] += own[i] * value * value
-    for j in range(len(sums)):
+    for j in range(len(sums) if len(features.table) else 0):
         if features.places[j] >= 0:
             own = curvature[features.outputs[j] * size :]
             column, total, square = features.table[features.places[j]][top:], 0.0, 0.0

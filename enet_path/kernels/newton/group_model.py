@@ -1,22 +1,23 @@
-"""Minimise the loss's quadratic model plus the penalty, on the groups that are in play.
+"""Minimise the quadratic model plus a penalty on groups, at eight points at once.
 
 Coordinate descent finds the support, and a Newton step on the free coordinates finishes. The eight
-points share one Hessian, yet each has its own support and ridge term, and so its own factor.
+points share one Hessian. A group's norm adds curvature that changes with every step, so factors
+are not updated: all eight are made afresh, one in each lane.
 """
 
 from typing import NamedTuple
 
 from enet_path.kernels.compiler.jit import inlined, kernel
-from enet_path.kernels.compiler.lanes import Lanes, LaneVector, anywhere, where
+from enet_path.kernels.compiler.lanes import Lanes, LaneVector, anywhere, as_lanes, where
 from enet_path.kernels.compiler.signatures import Floats, Table
 from enet_path.kernels.descent.coordinate import update
 from enet_path.kernels.linalg.lane_cholesky import factorise, row_start, solve
 from enet_path.kernels.linalg.vectors import axpy, clear
+from enet_path.kernels.newton.members import COORDINATES, Members, Task, own_penalty
 from enet_path.kernels.newton.steps import advance, steepest_descent
 from enet_path.kernels.penalty import (
     TINY,
     Penalty,
-    Strength,
     Strengths,
     allowance,
     group_dot,
@@ -65,7 +66,7 @@ def _sweep(model: Model, strengths: Strengths, going: Lanes, admitting: Lanes) -
         first, end = span(penalty, group)
         if end - first == 1:
             old, curvature = coef[first], max(model.hessian[first, first], TINY)
-            new = update(penalty, strengths, first, old, model.descents[first], curvature)
+            new, _ = update(penalty, strengths, first, old, model.descents[first], curvature)
             _move(model, first, where(admitting > is_free(penalty, first, old), new, old))
             continue
         curvature = TINY  # Gershgorin's bound on that of the group.
@@ -159,21 +160,32 @@ def _line_search(model: Model, strengths: Strengths, going: Lanes) -> Lanes:
     return blocked
 
 
-@kernel
-def minimise_model(model: Model, strengths: Strengths, pending: Lanes, forcing: float) -> None:
-    """Move the pending points until their violation is `forcing` times what it was, or allowed."""
-    penalty, direction = model.penalty, model.direction
+def minimise_in_lanes(members: Members, task: Task) -> None:
+    """Do the work of `minimise_model`."""
+    size, vectors, strengths = members.counts[COORDINATES], members.vectors, task.strengths
+    penalty, direction, pending = own_penalty(members), as_lanes(vectors[3][:size]), task.pending
+    model = Model(
+        task.hessian,
+        members.sizes,
+        penalty,
+        as_lanes(vectors[0][:size]),
+        as_lanes(vectors[1][:size]),
+        as_lanes(members.lane_factor),
+        as_lanes(vectors[2][:size]),
+        direction,
+        as_lanes(vectors[4][:size]),
+        as_lanes(vectors[5][:size]),
+    )
+    for j in range(size if task.is_new else 0):
+        model.factored[j] = -1.0
     excess = steepest_descent(penalty, strengths, model.coef, model.descents, direction)
-    # Half the allowance leaves room for the model's own error.
-    slack = max(forcing * excess, 0.5)
-    loose = Strength(*strengths[:2], slack * strengths.threshold, slack * strengths.floor)
     blocked, is_slow = 0.0, False
     for _ in range(MAX_TURNS):
-        going = pending & (excess > slack)
+        going = pending & (excess > 1)
         if not anywhere(going):
             break
         # A blocked Newton step is finished first, or the same groups could come and go.
-        _sweep(model, loose, going, going > blocked)
+        _sweep(model, strengths, going, going > blocked)
         _refactor(model, strengths, going, is_slow)
         steepest_descent(penalty, strengths, model.coef, model.descents, direction)
         for j in range(len(direction)):
@@ -181,4 +193,4 @@ def minimise_model(model: Model, strengths: Strengths, pending: Lanes, forcing: 
         solve(model.factor, direction)
         blocked, before = _line_search(model, strengths, going), excess
         excess = steepest_descent(penalty, strengths, model.coef, model.descents, direction)
-        is_slow = anywhere(going & (excess > max(SLOW * before, slack)))
+        is_slow = anywhere(going & (excess > max(SLOW * before, 1.0)))
