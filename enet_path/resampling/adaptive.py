@@ -4,7 +4,7 @@ import numpy as np
 
 from enet_path.design.matrix import Product
 from enet_path.records import Floats
-from enet_path.resampling.refit import Refit
+from enet_path.resampling.refit import Refit, trials_in
 from enet_path.runtime import parallel
 from enet_path.solver.objective import centre
 
@@ -27,7 +27,9 @@ def adaptive_factors(ridge: Refit) -> Floats:
     penalised = design.usable & (factors > 0)
     if not penalised.any():
         return factors
-    strength = np.sum(design.norms[penalised] ** 2 / factors[penalised]) / _n_observations(ridge)
+    # Without trials, n is the number of equal rows that the weighted ones are worth.
+    n = trials_in(problem.data, ridge.sample) or 1 / (design.weights @ design.weights)
+    strength = np.sum(design.norms[penalised] ** 2 / factors[penalised]) / n
     if problem.summary is not None or design.matrix.stored <= LARGEST_COPY:
         coefs = ridge.path(np.array([strength])).sparse_coefs.toarray()
         coefs = coefs.reshape(-1, len(factors)) * design.scale
@@ -41,14 +43,6 @@ def adaptive_factors(ridge: Refit) -> Floats:
     if typical := squares[penalised].mean():
         factors /= np.maximum(np.sqrt(squares / typical), LEAST_SIZE)
     return factors
-
-
-def _n_observations(refit: Refit) -> float:
-    """Return a sample's trials if y counts them, or else the equal rows that it is worth."""
-    data, weights = refit.problem.data, refit.problem.design.weights
-    if data.n_trials:
-        return data.n_trials * float(refit.sample.counts(len(data.y)) @ data.weights)
-    return 1 / float(weights @ weights)
 
 
 def _ridge_by_passes(refit: Refit, strength: float) -> Floats:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from enet_path.records import Floats, Indices, Study
 from enet_path.resampling.folds import Fold, Folds, checked_folds, dealt_folds
-from enet_path.resampling.refit import Refit, on_sample
+from enet_path.resampling.refit import Refit, on_sample, trials_in
 from enet_path.resampling.relaxing import blends, unpenalised
 from enet_path.resampling.validation import Procedure, validate
 from enet_path.runtime.progress import Progress
@@ -97,7 +97,8 @@ def _predicted(
 def _inner_folds(folds: Folds, outer: Fold) -> Folds | None:
     """Divide a fold's training rows as all the rows were divided, if that gives two folds."""
     data = folds.dealer.data
-    data = replace(on_sample(data, outer.train), weights=outer.train.weights(data))
+    weights, n_trials = outer.train.weights(data), trials_in(data, outer.train)
+    data = replace(on_sample(data, outer.train), weights=weights, n_trials=n_trials)
     dealer = folds.dealer._replace(data=data)
     try:
         if folds.n_dealt:

@@ -159,6 +159,13 @@ def on_sample(data: Data, sample: Sample) -> Data:
     return replace(data, matrix=imputed_under(data.matrix, sample.weights(data)))
 
 
+def trials_in(data: Data, sample: Sample) -> int | None:
+    """Return how many of the trials that y counts, if it counts any, fall in a sample."""
+    if not data.n_trials:
+        return None
+    return max(round(data.n_trials * float(sample.counts(len(data.y)) @ data.weights)), 1)
+
+
 def _with_factors(problem: Problem, factors: Floats) -> Problem:
     """Return the problem with new factors, which are zero or infinite where the old ones were."""
     data = replace(problem.data, penalty=problem.data.penalty._replace(factors=factors))

@@ -23,13 +23,13 @@ class Criterion:
         p = max(1, int((np.isfinite(known.penalty_factor) & (known.feature_sds > 0)).sum()))
         l1, l2 = (penalty_sums(known, record, power) for power in (1, 2))
         losses = record.objectives - record.alphas * (r * l1 + (1 - r) / 2 * l2)
-        self._capacity = n * (record.n_outputs - family.is_symmetric)  # The most freedom there is.
-        self._misfits = family.misfit(
-            self._capacity if family.is_quadratic else n, record.deviance_ratios, losses
-        )
-        log_n = np.log(known.n_events or n)  # Censored rows carry little of the information.
-        self._price = {"aic": 2.0, "bic": log_n, "ebic": log_n + 2 * gamma * np.log(p)}[name]
-        self._is_wide = 2 * p > n
+        n_values = n * record.n_outputs if family.is_quadratic else n
+        self._misfits = family.misfit(n_values, record.deviance_ratios, losses)
+
+        size = known.n_events or n  # Only its events tell a survival model anything.
+        prices = {"aic": 2.0, "bic": np.log(size), "ebic": np.log(size) + 2 * gamma * np.log(p)}
+        self._price, self._is_wide = prices[name], 2 * p > size
+        self._capacity = size * (record.n_outputs - family.is_symmetric)  # To fit y exactly.
 
     def values(self, freedom: Floats) -> Floats:
         """Return the criterion at each point, given the degrees of freedom."""

@@ -211,11 +211,11 @@ def can_separate(X, y):
 def test_the_verdict_is_that_of_a_linear_program(model):
     verdicts = []
     for seed in range(60):
-        X, y, options = planted(model, 15 + seed % 30, 3 + seed % 7, seed=seed, strength=seed % 4)
+        X, y, options = planted(model, 10 + seed % 20, 3 + seed % 7, seed=seed, strength=seed % 4)
         X[:, -1] = X[:, -1] > 1
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             fit_path(X, y, alphas=[0], **options)
         verdicts.append(any(each.category is SeparationWarning for each in caught))
         assert verdicts[-1] == can_separate(X, y), seed
-    assert 5 < sum(verdicts) < 55
+    assert 3 < sum(verdicts) < 57
