@@ -44,7 +44,7 @@ def draw_assessment(
     elif family.has_classes:
         axes, names = canvas.panels((7.6, 3.9), 2, 2), [family.fit_name, "accuracy"]
         every_class = observed.ravel(), predicted.ravel(), weights.repeat(observed.shape[1])
-        _draw_calibration(axes[0], *every_class, "each class")
+        _draw_calibration(axes[0], *every_class, "each class", by_width=True)
         _draw_confusion(axes[1], description.class_names, *rows)
     elif observed.ndim == 1:
         axes, names = canvas.panels((4.0, 4.0)), [family.fit_name]
@@ -79,16 +79,24 @@ def _draw_rows(ax: Axes, observed: Floats, predicted: Floats, response: str) -> 
 
 
 def _draw_calibration(
-    ax: Axes, observed: Floats, predicted: Floats, weights: Floats, response: str
+    ax: Axes,
+    observed: Floats,
+    predicted: Floats,
+    weights: Floats,
+    response: str,
+    by_width: bool = False,
 ) -> None:
     count = int(np.clip(len(observed) // ROWS_PER_BIN, 2, MOST_BINS))
-    bins = np.quantile(predicted, np.arange(1, count) / count).searchsorted(predicted)
+    edges = np.arange(1, count) / count
+    # Among several classes most probabilities are near zero, and would take most of the bins.
+    edges, measure = (edges, "width") if by_width else (np.quantile(predicted, edges), "size")
+    bins = edges.searchsorted(predicted)
     bins = np.unique(bins, return_inverse=True)[1]
     means = [
         np.bincount(bins, weights * v) / np.bincount(bins, weights) for v in (predicted, observed)
     ]
     ax.plot(*means, "o-", color=PALETTE[0], linewidth=1, markersize=4, clip_on=False)
-    ax.set(xlim=(0, 1), ylim=(0, 1), ylabel="observed share, in bins of equal size")
+    ax.set(xlim=(0, 1), ylim=(0, 1), ylabel=f"observed share, in bins of equal {measure}")
     literal(ax.set_xlabel(f"predicted probability of {response}"))
     _draw_diagonal(ax)
 

@@ -56,7 +56,7 @@ def _ridge_by_passes(refit: Refit, strength: float) -> Floats:
     centred, columns, n_outputs = centre(problem), problem.usable, data.n_outputs
     rows, ridge = np.arange(len(data.y))[design.rows], strength * data.penalty.factors[columns]
     # The unknowns are each output's intercept and coefficients, all with about the same curvature.
-    unit = centred.loss.response_size or 1.0 if problem.is_quadratic else 1.0
+    unit = (centred.loss.response_size or 1.0) if problem.is_quadratic else 1.0
     steps = unit / np.sqrt(np.append(1, design.norms[columns] ** 2 + ridge))
     pieces = parallel.split(len(columns), min(PIECES, len(columns) / PIECES))
 
@@ -76,10 +76,8 @@ def _ridge_by_passes(refit: Refit, strength: float) -> Floats:
 
     bounds = None
     if data.penalty.bounded:
-        lower, upper = (
-            np.append(end, (limits * design.scale)[columns]) / steps
-            for end, limits in [(-np.inf, data.penalty.lower), (np.inf, data.penalty.upper)]
-        )
+        lower = np.append(-np.inf, (data.penalty.lower * design.scale)[columns]) / steps
+        upper = np.append(np.inf, (data.penalty.upper * design.scale)[columns]) / steps
         bounds = optimize.Bounds(np.tile(lower, n_outputs), np.tile(upper, n_outputs))
     options = {"maxcor": MEMORY, "maxiter": MAX_STEPS, "ftol": 1e-14, "gtol": 0}
     start = np.zeros(n_outputs * len(steps))

@@ -24,8 +24,12 @@ from enet_path.solver.walk import Start, Walk
 
 Outcome = TypeVar("Outcome")
 
-ROW_BYTES, COLUMN_BYTES = 48, 80  # What a prepared sample holds for each row and column of X.
-WALK_BYTES = 200  # What solving one holds for each column, before any working set.
+# Measured bytes. A prepared sample holds these for each row and column, beside its y and offset.
+ROW_BYTES, COLUMN_BYTES = 24, 64
+# Solving one holds these for each column and each coordinate, before any working set,
+WALK_BYTES, COORDINATE_BYTES = 170, 150
+LIKELIHOOD_BYTES = 500  # and, unless it is least squares, these for each row and output.
+RISK_SET_BYTES = 1000  # For each row, if it has any.
 LEAST_BUDGET = 2**27  # Bytes. A wave may take this much, or as much as X if that is more.
 LARGEST_WAVE = 24  # Pooling the cells of a wave takes time that grows with the square of this.
 WHOLE = -1  # The number of the refit on every row.
@@ -175,7 +179,14 @@ def _with_factors(problem: Problem, factors: Floats) -> Problem:
 def _affordable(data: Data) -> tuple[int, int]:
     """Return how many samples to hold at once, whatever the threads, and how many to solve."""
     (n, p), stored = data.matrix.shape, 8 * data.matrix.stored
-    held, solving = ROW_BYTES * n + COLUMN_BYTES * p, WALK_BYTES * p
+    held = (
+        ROW_BYTES * n + data.y.nbytes + data.offset.nbytes + (COLUMN_BYTES + 8 * data.n_outputs) * p
+    )
+    solving = (WALK_BYTES + COORDINATE_BYTES * data.n_outputs) * p
+    if not data.is_least_squares:
+        solving += (
+            LIKELIHOOD_BYTES * data.n_outputs + RISK_SET_BYTES * data.family.has_risk_sets
+        ) * n
     if data.impute and sparse.issparse(data.matrix.array):
         held += stored
     remedy = "drop the columns that are empty or not wanted" if p > n else "use fewer rows"

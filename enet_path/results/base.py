@@ -178,9 +178,9 @@ class Result:
         return self._with_cheap_freedom(path for path in self.study.paths if path.l1_ratio == 0)
 
     def _with_cheap_freedom(self, wanted: Iterable[PathRecord]) -> Study:
-        n = self.study.description.n_samples
+        known = self.study.description
         with suppress(ValueError):  # The data are gone, which matters only to one who asked.
-            return self._with_freedom(path for path in wanted if freedom_cost(path, n) <= CHEAP)
+            return self._with_freedom(path for path in wanted if freedom_cost(path, known) <= CHEAP)
         return self._with_freedom(())
 
     @property

@@ -244,9 +244,9 @@ class RegularizationPath(Result):
         return Criterion(rule.lower(), self.study.description, self._record, gamma)
 
     def _least(self, criterion: Criterion) -> int:
-        record, n = self._record, self.study.description.n_samples
+        record, known = self._record, self.study.description
         is_known = record.degrees_of_freedom is not None or self.l1_ratio in self._freedom
-        if is_known or self._source is None or freedom_cost(record, n) <= QUICK:
+        if is_known or self._source is None or freedom_cost(record, known) <= QUICK:
             return int(criterion.values(self.degrees_of_freedom).argmin())
         source = require(self._source, "a criterion", reads_x=not self._holds_gram)
         with Progress(len(self), None) as progress:

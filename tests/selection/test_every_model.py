@@ -129,8 +129,10 @@ def test_floors_hold_and_lead_to_the_least_criterion(kind, l1_ratio, family, mon
 
 @pytest.mark.parametrize("l1_ratio", [1, 0.5])
 def test_choosing_takes_few_traces(l1_ratio, monkeypatch):
-    taken, shares = [], freedom._hat_shares
-    monkeypatch.setattr(freedom, "_hat_shares", lambda square: taken.append(1) or shares(square))
+    taken, shares = [], freedom.weighted.hat_shares
+    monkeypatch.setattr(
+        freedom.weighted, "hat_shares", lambda square: taken.append(1) or shares(square)
+    )
     monkeypatch.setattr(path_module, "QUICK", 0)
     fit_path(*one_hot("gaussian", 0)[:2], l1_ratio=l1_ratio).select("bic")
     assert 0 < len(taken) <= 15

@@ -1,0 +1,97 @@
+"""Hat matrices of one output and lone features, whose traces bound one another."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from enet_path.design.blocks import Block, GramBlock
+from enet_path.records import Floats, Indices, PathRecord
+from enet_path.runtime import memory
+from enet_path.runtime.progress import Progress
+from enet_path.selection.freedom.base import SLIGHTEST, HatMatrices, hat_shares
+from enet_path.solver.problem import Problem, restricted
+from enet_path.solver.spectrum import smaller_square
+from enet_path.solver.working_set import WorkingSet
+
+SLACK = 1e-3  # More than that ridge and rounding can move a trace.
+KEPT_CURVATURES = 2**23  # Rows times points.
+
+
+class WeightedRows(HatMatrices):
+    """H is the Gram matrix of weighted rows, and P″ is diagonal."""
+
+    def __init__(self, problem: Problem, record: PathRecord) -> None:
+        super().__init__(problem, record)
+        self.squares = problem.design.norms[self.features] ** 2
+        self._curvatures = lru_cache(KEPT_CURVATURES // len(problem.y))(self._row_curvatures)
+
+    @cached_property
+    def _block(self) -> Block | GramBlock:
+        """The columns that the path uses. A Gram matrix that suits every point is formed once."""
+        working = WorkingSet(restricted(self.problem, self.features))
+        working.complete()
+        block, order = working.block, np.argsort(working.columns)
+        if (np.diff(order) < 0).any():
+            block = block.take(order)
+        if isinstance(block, GramBlock) or not self.problem.is_quadratic:
+            return block
+        if block.size > block.length or not memory.fits(40 * block.size**2):
+            return block
+        block.fill_gram(0, gram := np.empty((block.size, block.size)))
+        return GramBlock(gram)
+
+    def traces(self, progress: Progress) -> Floats:
+        is_plain_ridge = self.is_free.all() and self.factors.all() and self.strengths.all()
+        if not (self.problem.is_quadratic and is_plain_ridge and len(self.features)):
+            return super().traces(progress)
+        # One set of eigenvalues then serves every alpha.
+        values = np.linalg.eigvalsh(smaller_square(self._block, 1 / self.factors))
+        values = values[values > 1e-13 * values[-1]]
+        return (values / (values + self.strengths[:, None])).sum(axis=1)
+
+    def _trace(self, point: int, free: Indices, raise_floors: bool) -> float:
+        if raise_floors:  # The longest free come first, so that earlier points' are a prefix.
+            ages = self.is_free[point::-1, free].cumprod(axis=0).sum(axis=0)
+            free = free[np.argsort(-ages, kind="stable")]
+        block, design = self._block.take(free), self.problem.design
+        if not (self.problem.is_quadratic or isinstance(block, GramBlock)):
+            roots = np.sqrt(self._curvatures(point))
+            block = block.reweighted(
+                roots, design.unit * roots / self._mean_curvature(point) ** 0.5
+            )[0]
+        shares = hat_shares(smaller_square(block, 1 / self._ridge(point, free)))
+        if raise_floors and (isinstance(block, GramBlock) or block.size <= block.length):
+            self._raise_floors(point, free, shares)
+        return float(shares.sum())
+
+    def _raise_floors(self, known: int, free: Indices, shares: Floats) -> None:
+        """Bound every point's trace by the shares of the known one's columns.
+
+        Three facts do it. Under a ridge that is t ≥ 1 times as heavy, the trace of the first few
+        columns is at least Σ s / (s + t (1 − s)) over their shares s, by Jensen's inequality.
+        Leaving a column out costs at most one. And another column never lowers a trace.
+        """
+        ridge = self._ridge(known, free)
+        for point, is_free in enumerate(self.is_free[:, free]):
+            heavier = (self._ridge(point, free) / ridge).max()
+            if not self.problem.is_quadratic:  # Less curvature acts as more ridge.
+                heavier *= (self._curvatures(known) / self._curvatures(point)).max()
+            kept = shares / (shares + max(heavier, 1) * (1 - shares))
+            floor = np.cumsum(kept - ~is_free).max() - SLACK
+            self.floors[point] = max(self.floors[point], round(floor) if self.is_rank else floor)
+
+    def _ridge(self, point: int, free: Indices) -> Floats:
+        slightest = SLIGHTEST * self._mean_curvature(point) * self.squares[free]
+        return np.maximum(self.strengths[point] * self.factors[free], slightest)
+
+    def _mean_curvature(self, point: int) -> float:
+        if self.problem.is_quadratic:
+            return 1.0
+        return float(self._curvatures(point) @ self.problem.design.weights)
+
+    def _row_curvatures(self, point: int) -> Floats:
+        problem, design, coefs = self.problem, self.problem.design, self.coefs[point]
+        linear = self._block.times((coefs * design.scale[self.features])[None]) / design.roots
+        linear += self.record.intercepts[point] + coefs @ design.center[self.features]
+        found = problem.data.family.derivatives(problem.y, design.weights, linear + problem.offset)
+        return np.maximum(found.curvature[0], 1e-200)
