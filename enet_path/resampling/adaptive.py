@@ -34,7 +34,7 @@ def adaptive_factors(ridge: Refit) -> Floats:
         coefs = ridge.path(np.array([strength])).sparse_coefs.toarray()
         coefs = coefs.reshape(-1, len(factors)) * design.scale
     else:
-        coefs = _ridge_by_passes(ridge, strength)
+        coefs = _ridge_by_passes(ridge, float(strength))
 
     squares = np.square(coefs).sum(axis=0)
     if (groups := penalty.groups) is not None:  # A group's features keep one factor among them.

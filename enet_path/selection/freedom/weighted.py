@@ -41,10 +41,10 @@ class WeightedRows(HatMatrices):
         return GramBlock(gram)
 
     def traces(self, progress: Progress) -> Floats:
+        """Return every point's trace. In plain ridge one set of eigenvalues serves them all."""
         is_plain_ridge = self.is_free.all() and self.factors.all() and self.strengths.all()
         if not (self.problem.is_quadratic and is_plain_ridge and len(self.features)):
             return super().traces(progress)
-        # One set of eigenvalues then serves every alpha.
         values = np.linalg.eigvalsh(smaller_square(self._block, 1 / self.factors))
         values = values[values > 1e-13 * values[-1]]
         return (values / (values + self.strengths[:, None])).sum(axis=1)
