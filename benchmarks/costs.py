@@ -13,6 +13,7 @@ from benchmarks import problems
 from benchmarks.entrant import best_time
 from benchmarks.report import duration, factor, header, row
 from enet_path import cross_validate, estimators, families, fit_path, fit_sweep
+from enet_path.resampling.concordance import concordance
 
 
 def seconds(call):
@@ -96,7 +97,7 @@ def cox(inputs):
         cells = []
         for call in (
             partial(families.Cox().derivatives, *arguments),
-            partial(families.Cox().concordance, *arguments),
+            partial(concordance, *arguments),
             partial(fit_path, X, y, family="cox", n_alphas=20),
         ):
             cells += duration(seconds(call)), f"{peak_memory(call) / 1e6:,.1f} MB"
