@@ -13,8 +13,7 @@ from scipy import sparse
 
 from enet_path.effects import dwarfing, largest, named_features, peaks, rows
 from enet_path.explorer.choice import Choice
-from enet_path.explorer.relaxed import scored_paths
-from enet_path.records import Floats, Indices, PathRecord, Study
+from enet_path.records import Curve, Floats, Indices, PathRecord, Study
 
 N_DRAWN = 300
 FEWEST_LISTED = 10
@@ -57,7 +56,7 @@ def fullest_page(
     study: Study, choice: Choice | None, max_bytes: float, render: Callable[[Abridgement], str]
 ) -> str:
     """Render as much of the study as fits in `max_bytes`, or failing that the least of use."""
-    paths = scored_paths(study)
+    paths = list(map(Curve.scored, study.curves, study.paths) if study.curves else study.paths)
     heights = [peaks(path, study.description.feature_sds) for path in paths]
     named = named_features(study)
     sizes = np.concatenate([path.n_active for path in paths])

@@ -1,5 +1,6 @@
 """What the relaxed lasso and stability selection add to a path of K points."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy import sparse
 
 from enet_path.records.arrays import Floats, Mask
 from enet_path.records.baseline import Baseline
+from enet_path.records.path import PathRecord
 
 GAMMAS = (0.0, 0.25, 0.5, 0.75, 1.0)  # Shares of the penalised model in a relaxed one.
 
@@ -19,6 +21,25 @@ class Unpenalised(NamedTuple):
     kkt_residuals: Floats
     converged: Mask
     exists: Mask  # Where no refit does, the other fields repeat the penalised point.
+
+    def blend(self, path: PathRecord, gammas: Floats | float) -> PathRecord:
+        """Return the path relaxed by one gamma, or by one for each point.
+
+        A relaxed point has its refit's certificate, and keeps the penalised point's other figures.
+        """
+        gammas = np.broadcast_to(gammas, path.alphas.shape)
+        kept, refitted = sparse.diags_array(gammas), sparse.diags_array(1 - gammas)
+        coefs = sparse.csr_array(kept @ path.sparse_coefs + refitted @ self.sparse_coefs)
+        coefs.eliminate_zeros()
+        coefs.sort_indices()
+        return replace(
+            path,
+            sparse_coefs=coefs,
+            intercepts=kept @ path.intercepts + refitted @ self.intercepts,
+            kkt_residuals=np.where(gammas < 1, self.kkt_residuals, path.kkt_residuals),
+            converged=np.where(gammas < 1, self.converged, path.converged),
+            baseline=None,
+        )
 
 
 class Relaxation(NamedTuple):

@@ -1,6 +1,6 @@
 """A whole result: its paths, and their held-out losses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -43,6 +43,13 @@ class Curve:
     def gamma(self, point: int) -> float:
         """Return the share of the penalised model in the one that was scored at a point."""
         return 1.0 if self.relaxation is None else float(self.relaxation.gammas[point])
+
+    def scored(self, path: PathRecord) -> PathRecord:
+        """Return the models that these losses are of: each point of `path`, at its best gamma."""
+        if self.relaxation is None:
+            return path
+        relaxed = self.relaxation.refits.blend(path, self.relaxation.gammas)
+        return replace(relaxed, baseline=self.relaxation.baseline)
 
     @property
     def has_standard_error(self) -> bool:

@@ -69,10 +69,8 @@ def nested(procedure: Procedure, study: Study, rule: str, progress: Progress) ->
             continue
         problem, paths, curves, unconverged = validate(procedure._replace(folds=inner), progress)
         place, point = replace(study, paths=paths, curves=curves).choice(rule)
-        path, curve = paths[place], curves[place]
-        coefs, intercepts = path.sparse_coefs, path.intercepts
-        if curve.relaxation:
-            coefs, intercepts = blends(path, curve.relaxation.refits, (curve.gamma(point),))
+        path, scored = paths[place], curves[place].scored(paths[place])
+        coefs, intercepts = scored.sparse_coefs, scored.intercepts
         linear = _predicted(problem, fold.test, coefs[[point]], intercepts[[point]])
         unconverged += path.alphas[~path.converged].tolist()
         parts.append(HeldOut(fold.test, linear, unconverged))

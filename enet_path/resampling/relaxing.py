@@ -51,9 +51,9 @@ def blends(
     path: PathRecord, refits: Unpenalised, gammas: tuple[float, ...]
 ) -> tuple[sparse.csr_array, Floats]:
     """Return the coefficients and intercepts of all the points, for one gamma after another."""
-    coefs = [g * path.sparse_coefs + (1 - g) * refits.sparse_coefs for g in gammas]
-    intercepts = [g * path.intercepts + (1 - g) * refits.intercepts for g in gammas]
-    return sparse.vstack(coefs, "csr"), np.concatenate(intercepts)
+    relaxed = [refits.blend(path, gamma) for gamma in gammas]
+    coefs = sparse.vstack([each.sparse_coefs for each in relaxed], "csr")
+    return coefs, np.concatenate([each.intercepts for each in relaxed])
 
 
 def _coordinates(features: Indices, n_features: int, n_outputs: int) -> Indices:

@@ -8,12 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from enet_path.coefficients import intercept_columns, path_table
 from enet_path.inputs import options as check
 from enet_path.inputs.tables import make_frame
 from enet_path.records import Floats, PathRecord, Study
 from enet_path.records.arrays import read_only
 from enet_path.results import storage
-from enet_path.results.coefficients import intercept_columns, path_table
 from enet_path.results.source import Source, reattach, require
 from enet_path.results.survival import with_baselines, without_baselines
 from enet_path.runtime import parallel

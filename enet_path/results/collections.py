@@ -140,14 +140,10 @@ class CrossValidation(_ByRatio):
         """
         place, point = self.study.choice(rule)
         path, curve = self.study.paths[place], self.study.curves[place]
-        model, gamma = Model._of(path, point, self.study, self._source), curve.gamma(point)
-        if curve.relaxation is None or gamma == 1:
-            return model
-        refits = curve.relaxation.refits._asdict()
-        del refits["exists"]
-        refit = Model._of(replace(path, **refits, baseline=None), point, self.study, None)
-        baseline = curve.relaxation.baseline
-        return replace(model._relaxed(refit, gamma), _baseline=baseline and baseline.at(point))
+        if (gamma := curve.gamma(point)) == 1:
+            return Model._of(path, point, self.study, self._source)
+        model = Model._of(curve.scored(path), point, self.study, self._source)
+        return replace(model, _remark=summary.relaxed(gamma))
 
     def predict(
         self,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from enet_path.coefficients import model_table
 from enet_path.families import Family
 from enet_path.inputs import options
 from enet_path.inputs.alignment import require_aligned
@@ -19,7 +20,6 @@ from enet_path.records.arrays import read_only
 from enet_path.resampling.measures import explained
 from enet_path.results import storage, summary
 from enet_path.results.assessment import Assessment
-from enet_path.results.coefficients import model_table
 from enet_path.results.convergence import warn_unconverged
 from enet_path.results.prediction import predict
 from enet_path.results.source import Source, require, require_strata
@@ -311,10 +311,8 @@ class Model:
         """
         gamma = options.number(gamma, "gamma", 1)
         with parallel.limit(n_jobs):
-            return self._relaxed(self._refit(), gamma)
-
-    def _relaxed(self, refit: "Model", gamma: float) -> "Model":
-        blend = self._blend(refit, 1 - gamma, f"relaxed with gamma = {gamma:g}")
+            refit = self._refit()
+        blend = self._blend(refit, 1 - gamma, summary.relaxed(gamma))
         return replace(blend, kkt_residual=refit.kkt_residual, converged=refit.converged)
 
     def _refit(self) -> "Model":

@@ -34,6 +34,11 @@ def _about(known: Description) -> list[str]:
     return list(map(_printable, lines))
 
 
+def relaxed(gamma: float) -> str:
+    """Say how a relaxed model came from a point of its path."""
+    return f"relaxed with gamma = {gamma:g}"
+
+
 def _family(known: Description) -> str:
     """Name the family with its parameters, but for those of classes, which `_about` covers."""
     parameters = {} if known.distribution.has_classes else asdict(known.distribution)

@@ -77,9 +77,8 @@ def with_baselines(study: Study, source: Source | None) -> Study:
     def relaxed(curve: Curve, path: PathRecord) -> Curve:
         if (relaxation := curve.relaxation) is None or relaxation.baseline:
             return curve
-        gammas, refits = relaxation.gammas[:, None], relaxation.refits.sparse_coefs
-        blends = sparse.csr_array(path.sparse_coefs * gammas + refits * (1 - gammas))
-        return replace(curve, relaxation=relaxation._replace(baseline=baseline_at(source, blends)))
+        baseline = baseline_at(source, curve.scored(path).sparse_coefs)
+        return replace(curve, relaxation=relaxation._replace(baseline=baseline))
 
     paths = tuple(map(completed, study.paths))
     return replace(study, paths=paths, curves=tuple(map(relaxed, study.curves, paths)))

@@ -6,6 +6,8 @@ import numpy as np
 
 from enet_path.records import Description, Indices, ModelRecord, PathRecord
 
+INTERCEPT = "(intercept)"
+
 
 def model_table(model: ModelRecord, zeros: bool) -> dict[str, list[Any]]:
     """Return the columns of a model's table, one output after another. None marks an empty cell."""
@@ -15,31 +17,55 @@ def model_table(model: ModelRecord, zeros: bool) -> dict[str, list[Any]]:
 
 def _output_table(model: ModelRecord, output: int, zeros: bool) -> dict[str, list[Any]]:
     known = model.description
-    family, coef = known.distribution, np.zeros(known.n_features)
+    coef = np.zeros(known.n_features)
     coef[model.active_set] = np.atleast_2d(model.values)[output]
     features = np.arange(known.n_features) if zeros else np.flatnonzero(coef)
     coefficients = np.append(np.ravel(model.intercept)[output], coef[features])
-    table: dict[str, list[Any]] = {
-        "feature": ["(intercept)", *map(known.name, features.tolist())],
-        "coefficient": coefficients.tolist(),
-        "per_sd": [None, *(coef * known.feature_sds)[features].tolist()],
-    }
-    if family.ratio_name:
+    columns: list[list[Any]] = [
+        [INTERCEPT, *map(known.name, features.tolist())],
+        coefficients.tolist(),
+        [None, *(coef * known.feature_sds)[features].tolist()],
+    ]
+    if known.distribution.ratio_name:
         with np.errstate(over="ignore"):
-            table[family.ratio_name.replace(" ", "_")] = np.exp(coefficients).tolist()
-    if modelled := known.output_names or known.class_names[-1:]:
-        table[known.output_noun] = [modelled[output]] * len(coefficients)
-    if known.feature_groups is not None:
-        table["group"] = [None, *(known.group_names[g] for g in known.feature_groups[features])]
+            columns.append(np.exp(coefficients).tolist())
+    columns += [[cells[output]] * len(coefficients) for cells in output_columns(known).values()]
+    columns += [[None, *cells] for cells in feature_columns(known, features).values()]
+    first_row = 0 if known.distribution.has_intercept else 1
+    return {name: cells[first_row:] for name, cells in zip(headings(known), columns, strict=True)}
 
-    # Which columns there are depends on the fit, and not on the model chosen from it.
+
+def headings(known: Description) -> list[str]:
+    """Name the columns of a model's table. They depend on the fit, and not on the model chosen."""
+    ratio = known.distribution.ratio_name
+    return [
+        "feature",
+        "coefficient",
+        "per_sd",
+        *([ratio.replace(" ", "_")] if ratio else []),
+        *output_columns(known),
+        *feature_columns(known, np.arange(0)),
+    ]
+
+
+def output_columns(known: Description) -> dict[str, tuple[str, ...]]:
+    """Return the column that names what is modelled, if there is one: a cell for each output."""
+    modelled = known.output_names or known.class_names[-1:]
+    return {known.output_noun: modelled} if modelled else {}
+
+
+def feature_columns(known: Description, features: Indices) -> dict[str, list[Any]]:
+    """Return the columns that say what some features are: their groups, and their levels."""
+    table: dict[str, list[Any]] = {}
+    if known.feature_groups is not None:
+        table["group"] = [known.group_names[g] for g in known.feature_groups[features]]
     encoded = known.columns.encoded.values() if known.columns else ()
-    levels = [None, *map(known.level, features.tolist())] if encoded else []
+    levels = list(map(known.level, features.tolist())) if encoded else []
     if any(column.counts for column in encoded):
         table["n_rows"] = [level and level.n_rows for level in levels]
     if any(column.has_reference for column in encoded):
         table["reference"] = [level and level.reference for level in levels]
-    return table if family.has_intercept else {name: cells[1:] for name, cells in table.items()}
+    return table
 
 
 def path_table(known: Description, path: PathRecord) -> dict[str, np.ndarray]:
