@@ -47,5 +47,6 @@ class Criterion:
             best = int(self.values(np.where(np.isnan(traces), hats.floors, traces)).argmin())
             if not np.isnan(traces[best]):
                 return best
-            traces[best] = hats.trace(best, raise_floors=True)
+            point = hats.stepping_stone(best)
+            traces[point] = hats.trace(point, raise_floors=True)
             progress.advance(1)

@@ -123,6 +123,7 @@ def test_floors_hold_and_lead_to_the_least_criterion(kind, l1_ratio, family, mon
         assert hats.trace(point, raise_floors=True) == pytest.approx(exact[point], abs=1e-3)
     assert (hats.floors <= exact).all()
     monkeypatch.setattr(path_module, "QUICK", 0)
+    monkeypatch.setattr(freedom.weighted, "FIRST_SIZE", 8)
     chosen = [path.select(rule).alpha for rule in ("aic", "bic", "ebic")]
     assert chosen == [path.alphas[path.criterion(rule).argmin()] for rule in ("aic", "bic", "ebic")]
 
@@ -136,6 +137,16 @@ def test_choosing_takes_few_traces(l1_ratio, monkeypatch):
     monkeypatch.setattr(path_module, "QUICK", 0)
     fit_path(*one_hot("gaussian", 0)[:2], l1_ratio=l1_ratio).select("bic")
     assert 0 < len(taken) <= 15
+
+
+def test_a_sparse_choice_needs_no_trace_at_the_paths_end(monkeypatch):
+    sizes, shares = [], freedom.weighted.hat_shares
+    monkeypatch.setattr(freedom.weighted, "hat_shares", lambda s: sizes.append(len(s)) or shares(s))
+    rng = np.random.default_rng(0)
+    X = sparse.eye_array(800, format="csr")[rng.integers(0, 800, 5000)]
+    path = fit_path(X, X[:, :20] @ np.full(20, 4) + rng.normal(size=5000))
+    assert set(range(20)) <= set(path.select("bic").active_set)
+    assert max(sizes) < path.n_active[-1] / 2
 
 
 @pytest.mark.parametrize("model", [*COUPLED, "gamma"])

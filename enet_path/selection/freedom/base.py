@@ -54,6 +54,10 @@ class HatMatrices(ABC):
         trace = self._trace(point, free, raise_floors)
         return round(trace) if self.is_rank else trace
 
+    def stepping_stone(self, point: int) -> int:
+        """Return a point, or an untried one whose far cheaper trace may well rule it out."""
+        return point
+
     @abstractmethod
     def _trace(self, point: int, free: Indices, raise_floors: bool) -> float: ...
 

@@ -1,6 +1,6 @@
 """Hat matrices of one output and lone features, whose traces bound one another."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from enet_path.runtime import memory
 from enet_path.runtime.progress import Progress
 from enet_path.selection.freedom.base import SLIGHTEST, HatMatrices, hat_shares
 from enet_path.solver.problem import Problem, restricted
-from enet_path.solver.spectrum import smaller_square
+from enet_path.solver.spectrum import side, smaller_square
 from enet_path.solver.working_set import WorkingSet
 
 SLACK = 1e-3  # More than that ridge and rounding can move a trace.
+FIRST_SIZE = 200  # Columns whose trace costs next to nothing.
 KEPT_CURVATURES = 2**23  # Rows times points.
 
 
@@ -24,43 +25,48 @@ class WeightedRows(HatMatrices):
         super().__init__(problem, record)
         self.squares = problem.design.norms[self.features] ** 2
         self._curvatures = lru_cache(KEPT_CURVATURES // len(problem.y))(self._row_curvatures)
-
-    @cached_property
-    def _block(self) -> Block | GramBlock:
-        """The columns that the path uses. A Gram matrix that suits every point is formed once."""
-        working = WorkingSet(restricted(self.problem, self.features))
-        working.complete()
-        block, order = working.block, np.argsort(working.columns)
-        if (np.diff(order) < 0).any():
-            block = block.take(order)
-        if isinstance(block, GramBlock) or not self.problem.is_quadratic:
-            return block
-        if block.size > block.length or not memory.fits(40 * block.size**2):
-            return block
-        block.fill_gram(0, gram := np.empty((block.size, block.size)))
-        return GramBlock(gram)
+        self._largest_tried = FIRST_SIZE // 2
+        self._block = self._gathered()
 
     def traces(self, progress: Progress) -> Floats:
         """Return every point's trace. In plain ridge one set of eigenvalues serves them all."""
-        is_plain_ridge = self.is_free.all() and self.factors.all() and self.strengths.all()
-        if not (self.problem.is_quadratic and is_plain_ridge and len(self.features)):
+        block = self._block
+        if not (self.problem.is_quadratic and len(self.features)):
             return super().traces(progress)
-        values = np.linalg.eigvalsh(smaller_square(self._block, 1 / self.factors))
-        values = values[values > 1e-13 * values[-1]]
-        return (values / (values + self.strengths[:, None])).sum(axis=1)
+        if self.is_free.all() and self.factors.all() and self.strengths.all():
+            values = np.linalg.eigvalsh(smaller_square(block, 1 / self.factors))
+            values = values[values > 1e-13 * values[-1]]
+            return (values / (values + self.strengths[:, None])).sum(axis=1)
+        if side(block) == block.size and memory.fits(40 * block.size**2):
+            self._block = GramBlock(smaller_square(block, np.ones(block.size)))  # For every point.
+        return super().traces(progress)
+
+    def stepping_stone(self, point: int) -> int:
+        """Return a point, or an earlier one if it has over twice the columns of any yet tried."""
+        sizes = self.is_free[: point + 1].sum(axis=1)
+        is_next = (sizes > self._largest_tried) & (sizes <= 2 * self._largest_tried)
+        is_next &= 1.5 * sizes < sizes[point]  # Or it would cost nearly as much.
+        return int(np.flatnonzero(is_next)[-1]) if is_next.any() else point
+
+    def _gathered(self) -> Block | GramBlock:
+        """Return the columns that the path uses, in the order of `features`."""
+        working = WorkingSet(restricted(self.problem, self.features))
+        working.complete()
+        order = np.argsort(working.columns)
+        return working.block.take(order) if (np.diff(order) < 0).any() else working.block
 
     def _trace(self, point: int, free: Indices, raise_floors: bool) -> float:
         if raise_floors:  # The longest free come first, so that earlier points' are a prefix.
             ages = self.is_free[point::-1, free].cumprod(axis=0).sum(axis=0)
             free = free[np.argsort(-ages, kind="stable")]
-        block, design = self._block.take(free), self.problem.design
+            self._largest_tried = max(self._largest_tried, len(free))
+        block = self._block.take(free)
         if not (self.problem.is_quadratic or isinstance(block, GramBlock)):
             roots = np.sqrt(self._curvatures(point))
-            block = block.reweighted(
-                roots, design.unit * roots / self._mean_curvature(point) ** 0.5
-            )[0]
+            unit = self.problem.design.unit * roots / np.sqrt(self._mean_curvature(point))
+            block = block.reweighted(roots, unit)[0]
         shares = hat_shares(smaller_square(block, 1 / self._ridge(point, free)))
-        if raise_floors and (isinstance(block, GramBlock) or block.size <= block.length):
+        if raise_floors and side(block) == block.size:
             self._raise_floors(point, free, shares)
         return float(shares.sum())
 
