@@ -22,6 +22,7 @@ from enet_path import ConvergenceWarning, RatioWarning, SeparationWarning, famil
 from tests.oracle import oracle_for
 
 HANG_SECONDS = 60  # For a kernel that never returns to be interrupted.
+MOST_TIMES = 400  # The oracle takes a pass over the rows for each.
 SOUND = "certified", "refused"
 BASIC = "gaussian", "gaussian", "binomial", "poisson"
 OTHERS = *("responses", "multinomial", "multinomial", "cox", "cox"), *("gamma", "tweedie", "counts")
@@ -169,7 +170,8 @@ def _survival(rng, X, _):
     offset, known = _offset(rng, n)
     times = rng.exponential(np.exp(-(_pick(rng, 0, 1, 1, 3, 30) * signal + known).clip(-200, 200)))
     # Only their order matters, and so the ranks stand for them.
-    stop = np.ceil(_pick(rng, n, n, 10, 3) * (times.argsort().argsort() + 1) / n)
+    most = min(n, MOST_TIMES)
+    stop = np.ceil(_pick(rng, most, most, 10, 3) * (times.argsort().argsort() + 1) / n)
     event = rng.random(n) < _pick(rng, 1, 0.7, 0.7, 0.2)
     start = np.floor(stop * rng.random(n)) * (rng.random(n) < _pick(rng, 0.3, 1))
     y = np.column_stack(_pick(rng, [stop, event], [stop - 1, event], [start, stop, event]))
