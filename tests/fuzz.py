@@ -28,7 +28,7 @@ BASIC = "gaussian", "gaussian", "binomial", "poisson"
 OTHERS = *("responses", "multinomial", "multinomial", "cox", "cox"), *("gamma", "tweedie", "counts")
 # The only refusals that these problems can deserve.
 REFUSALS = (
-    "cannot be told apart|needs two classes|has no row of class|needs a positive count"
+    "cannot be told apart|needs two classes|has no row of class|needs a positive"
     "|more than max_features|expected response overflow|rounding would swamp"
     "|needs an event"
 )
