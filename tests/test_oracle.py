@@ -99,3 +99,26 @@ def test_the_negative_binomial_loss_is_scipys():
     verdict = oracle.Oracle(X, y, **options).judge([0], 1, [[0.3]], [0.1])
     mean = np.exp(0.1 + 0.3 * X[:, 0])
     assert verdict.objectives == pytest.approx([-stats.nbinom.logpmf(y, 1, 1 / (1 + mean)).mean()])
+
+
+@pytest.mark.parametrize(
+    ("fault", "change", "options"),
+    [
+        ("do not sum to zero", {"intercept": np.ones(2)}, {}),
+        ("not asked for", {"intercept": np.array([1, -1])}, {"fit_intercept": False}),
+        ("of shape", {"coef": np.zeros(4)}, {}),
+        ("NaN or inf", {"kkt_residual": np.nan}, {}),
+        ("misreported", {"kkt_residual": 1e-3}, {}),
+        ("unconverged", {"converged": False}, {}),
+        ("excluded", {"coef": 1e-20 * np.eye(2)}, {"penalty_factor": [np.inf, 1]}),
+        ("outside the bounds", {"coef": 1e-20 * np.eye(2)}, {"upper": 0, "joint": False}),
+        # These separate the classes, and raise the rounding floor far over their violation.
+        ("worse than no features", {"coef": np.array([[-1e30, 0], [1e30, 0]])}, {}),
+    ],
+)
+def test_each_other_fault_is_found(fault, change, options):
+    judge = oracle.Oracle(SQUARE, list("aabb"), family="multinomial", **options)
+    right = {"alpha": 1, "l1_ratio": 1, "coef": np.zeros((2, 2)), "intercept": np.zeros(2)}
+    right |= {"kkt_residual": 0.0, "converged": True}
+    assert judge.faults(SimpleNamespace(**right)) == []
+    assert fault in "; ".join(judge.faults(SimpleNamespace(**right | change)))

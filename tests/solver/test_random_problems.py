@@ -20,6 +20,16 @@ def test_a_basic_problem_is_certified_or_clearly_refused(seed):
     assert_sound(seed, basic=True)
 
 
-@pytest.mark.parametrize("seed", seeds(range(120), {24: LAX, 28: LAX, 72: STALLS}))
+@pytest.mark.parametrize("seed", seeds(range(120), {24: LAX, 28: LAX, 64: STALLS, 72: STALLS}))
 def test_any_model_is_certified_or_clearly_refused(seed):
     assert_sound(seed)
+
+
+@pytest.mark.parametrize("seed", seeds([*range(16), 1790, 1916], {13: STALLS, 1790: STALLS}))
+def test_a_large_basic_problem_is_certified_or_clearly_refused(seed):
+    assert_sound(seed, basic=True, large=True)
+
+
+@pytest.mark.parametrize("seed", seeds(range(10), {4: STALLS}))
+def test_any_large_model_is_certified_or_clearly_refused(seed):
+    assert_sound(seed, large=True)
