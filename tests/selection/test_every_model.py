@@ -139,6 +139,26 @@ def test_choosing_takes_few_traces(l1_ratio, monkeypatch):
     assert 0 < len(taken) <= 15
 
 
+@pytest.mark.parametrize("l1_ratio", [1, 0.3])
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_setting_disjoint_columns_apart_changes_no_trace(
+    family, l1_ratio, fit_intercept, monkeypatch
+):
+    X, y, _ = one_hot(family, 1)
+    options = model_options(*X.shape) | {"family": family, "fit_intercept": fit_intercept}
+    path = fit_path(X, y, l1_ratio=l1_ratio, n_alphas=12, alpha_min_ratio=0.003, **options)
+    exact, calls, quick = path.degrees_of_freedom, [], freedom.weighted.shares_after_diagonal
+    monkeypatch.setattr(freedom.weighted, "FEWEST_DISJOINT", 1)
+    monkeypatch.setattr(freedom.weighted, "LARGEST_REST", 9)
+    monkeypatch.setattr(
+        freedom.weighted, "shares_after_diagonal", lambda *given: calls.append(1) or quick(*given)
+    )
+    hats = freedom.hat_matrices(path._source.problem, path.study.paths[0])
+    assert_allclose([hats.trace(k, raise_floors=True) for k in range(12)], exact, atol=1e-3)
+    assert (hats.floors <= exact).all()
+    assert len(calls) > 5
+
+
 def test_a_sparse_choice_needs_no_trace_at_the_paths_end(monkeypatch):
     sizes, shares = [], freedom.weighted.hat_shares
     monkeypatch.setattr(freedom.weighted, "hat_shares", lambda s: sizes.append(len(s)) or shares(s))
