@@ -1,4 +1,4 @@
-"""Run scikit-learn's own coordinate-descent tests on our four namesakes.
+"""Run scikit-learn's own coordinate-descent tests on our eight namesakes.
 
     python -m benchmarks.scikit_learn_tests [pytest's options]
 
@@ -16,11 +16,14 @@ import sklearn.linear_model
 from enet_path.estimators.base import PenalizedModel
 
 FILES = "test_coordinate_descent.py", "test_sparse_coordinate_descent.py"
-SWAP = "from enet_path.estimators import ElasticNet, ElasticNetCV, Lasso, LassoCV"
+SWAP = (
+    "from enet_path.estimators import ElasticNet, ElasticNetCV, Lasso, LassoCV, "
+    "MultiTaskElasticNet, MultiTaskElasticNetCV, MultiTaskLasso, MultiTaskLassoCV"
+)
 
 
 def with_our_imports(source):
-    """Return a test file with our import after its own, so that our four names win."""
+    """Return a test file with our import after its own, so that our names win."""
     imports = [node for node in ast.parse(source).body if isinstance(node, ast.ImportFrom)]
     lines = source.splitlines()
     lines[imports[-1].end_lineno - 1] += f"; {SWAP}"

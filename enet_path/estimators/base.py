@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import enet_path
+from enet_path.families import Family
 from enet_path.inputs.alignment import require_aligned
 from enet_path.inputs.arrays import as_offset
 from enet_path.inputs.columns import listing
@@ -31,13 +32,13 @@ class ConvergenceWarning(enet_path.ConvergenceWarning, exceptions.ConvergenceWar
 class PenalizedModel(BaseEstimator):
     """A linear model at one penalty. Subclasses set these attributes as their parameters."""
 
-    _family: Any  # A name, or a property that builds a family from the parameters.
     _least_rows: ClassVar[int] = 1
     l1_ratio: Any
     fit_intercept: bool
     standardize: bool
     positive: bool
     penalty_factor: Any
+    feature_groups: Any
     adaptive: bool
     impute: bool
     unseen: str
@@ -49,6 +50,10 @@ class PenalizedModel(BaseEstimator):
     intercept_: Any
     l1_ratio_: Any
     n_iter_: Any
+
+    @property
+    def _family(self) -> str | Family:
+        raise NotImplementedError
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -95,6 +100,7 @@ class PenalizedModel(BaseEstimator):
             "fit_intercept": self.fit_intercept,
             "standardize": self.standardize,
             "penalty_factor": self.penalty_factor,
+            "feature_groups": self.feature_groups,
             "lower": 0.0 if self.positive else None,
             "adaptive": self.adaptive,
             "impute": self.impute,
@@ -104,25 +110,30 @@ class PenalizedModel(BaseEstimator):
         }
 
     def _fit_at(self, X: Any, y: Any, alpha: float, start: Any, **vectors: Any) -> None:
-        """Solve at one penalty, and adopt the solution."""
+        """Solve at one penalty from any `start`, a row for each output, and adopt the solution."""
+        if start is not None and len(start) == 1:
+            start = start[0]
         path = enet_path.fit_path(X, y, alphas=[alpha], start=start, **self._options(), **vectors)
         self._adopt(path)
         if start is not None and not path.n_iter[0]:
             self.n_iter_ = 0  # As in scikit-learn, when a warm start is already the solution.
 
     def _warm_start(self) -> np.ndarray | None:
-        """Return the last coefficients, a row for each response, if the next fit is to use them."""
+        """Return the last coefficients, a row for each output, if the next fit is to use them."""
         wanted = getattr(self, "warm_start", False) and hasattr(self, "coef_")
         return np.atleast_2d(self.coef_) if wanted else None
 
     def _adopt(self, path: Any, point: int = 0) -> None:
         """Take the fitted attributes from one point of a path."""
         self._description = path.study.description
-        self.coef_ = path.sparse_coefs[[point]].toarray()[0]
-        self.intercept_ = path.intercepts[point]
+        self._take(path.at(path.alphas[point]))
         self.l1_ratio_ = path.l1_ratio
         self.n_iter_ = int(path.n_iter[point]) + 1  # The last round only certifies.
         self.kkt_residual_ = path.kkt_residuals[point]
+
+    def _take(self, model: enet_path.Model) -> None:
+        """Take all that prediction needs from a model."""
+        self.coef_, self.intercept_ = model.coef.copy(), np.array(model.intercept)[()]
 
     @property
     def feature_names_(self) -> np.ndarray:
@@ -139,21 +150,24 @@ class PenalizedModel(BaseEstimator):
             raise ValueError(
                 f"coef_ has {coefs.shape[1]:,} entries for {about.n_features:,} features"
             )
-        X = _collected(X)
-        if not (about and about.columns and _has_named_columns(X)):
-            X = self._check_rows(X)
+        X = self._rows(X)
         with parallel.limit(self.n_jobs):
             if about:
-                used = sparse.csr_array(coefs, dtype=np.float64)
+                # The rows of coef_ are the outputs of one model, or else separate models.
+                intercepts = intercepts.reshape(-1, *about.output_shape)
+                used = sparse.csr_array(coefs.reshape(len(intercepts), -1), dtype=np.float64)
                 linear = predict(about, used, intercepts, X, "linear", offset, self.unseen)
+                linear = linear.reshape(-1, len(coefs))
             else:
                 linear = X @ coefs.T + intercepts
                 linear += 0 if offset is None else as_offset(offset, len(linear))[:, np.newaxis]
         return linear if len(coefs) > 1 else linear[:, 0]
 
-    def _check_rows(self, X: Any) -> Any:
-        """Return new rows whose columns count by position."""
-        columns = hasattr(self, "_description") and self._description.columns
+    def _rows(self, X: Any) -> Any:
+        """Return new rows: a table to match by name, or else checked as scikit-learn does."""
+        X, columns = _collected(X), hasattr(self, "_description") and self._description.columns
+        if columns and _has_named_columns(X):
+            return X
         if columns and any(column.levels for column in columns.encoded.values()):
             raise TypeError(
                 "X must be a table with named columns, since the training data had categorical ones"
@@ -162,6 +176,12 @@ class PenalizedModel(BaseEstimator):
         return validate_data(
             self, X, accept_sparse=SPARSE_FORMATS, ensure_all_finite=finite, reset=False
         )
+
+
+def without_data(result: Any) -> Any:
+    """Return a result or a model as a pickle would hold it: with any baseline hazard, but no X."""
+    rebuild, parts = result.__reduce__()
+    return rebuild(*parts)
 
 
 def _collected(X: Any) -> Any:

@@ -9,7 +9,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 
 import enet_path
-from enet_path.estimators.base import PenalizedModel
+from enet_path.estimators.base import PenalizedModel, without_data
 from enet_path.inputs import options as check
 
 
@@ -65,8 +65,8 @@ class CrossValidatedModel(PenalizedModel):
         grid, copies = read_grid(self.alphas, self.eps)
         options = self._options() | grid | options
         options.update(l1_ratio=distinct, relax=self.relax)
-        study = enet_path.cross_validate(X, y, **options).study
-        self.result_ = enet_path.CrossValidation(study)  # Without its link to X.
+        self.result_ = without_data(enet_path.cross_validate(X, y, **options))
+        study = self.result_.study
         chosen, point = self._choose()
         self.path_ = self.result_.paths[chosen]
         self.alpha_ = self.path_.alphas[point]
@@ -83,9 +83,7 @@ class CrossValidatedModel(PenalizedModel):
     def _relax(self) -> None:
         """Replace the penalised coefficients with the relaxed ones, if those were chosen."""
         if self.gamma_ < 1:
-            model = self.result_.select(self.rule)
-            self.coef_ = model.coef.reshape(self.coef_.shape).copy()
-            self.intercept_ = np.reshape(model.intercept, np.shape(self.intercept_))[()]
+            self._take(self.result_.select(self.rule))
 
     def _choose(self) -> tuple[int, int]:
         return self.result_.study.choice(self.rule)

@@ -35,6 +35,8 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         Penalise coefficients per standard deviation. `coef_` stays in the units of X.
     penalty_factor : array of shape (p,) or dict, optional
         Multiplies each feature's penalty: 0 leaves it unpenalised, and inf excludes it.
+    feature_groups : array of shape (p,), dict of lists of features, or "columns", optional
+        Features that enter together, as in `fit_path`.
     adaptive : bool, default=False
         Divide the factors by the sizes of a ridge fit's coefficients, as in `fit_path`.
     impute : bool, default=False
@@ -75,6 +77,7 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        feature_groups: Any = None,
         adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",
@@ -94,7 +97,6 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
             Ignored: inputs are always checked.
         """
         X, y = self._check_training_data(X, y, sample_weight=sample_weight)
-        weights = None if np.isscalar(sample_weight) else sample_weight
         responses = y.reshape(len(y), -1).T
         starts = self._warm_start()
         if starts is not None and len(starts) != len(responses):
@@ -102,9 +104,8 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         fits = []
         with self._fitting():
             for k, response in enumerate(responses):
-                start = None if starts is None else starts[k]
-                self._fit_at(X, response, self.alpha, start, sample_weight=weights)
-                self.dual_gap_ = self._duality_gap(X, response, weights, self.alpha)
+                start = None if starts is None else starts[[k]]
+                self._fit_with_gap(X, response, sample_weight, start)
                 fits.append([getattr(self, name) for name in _OF_EACH_RESPONSE])
         if len(fits) > 1:
             for name, values in zip(_OF_EACH_RESPONSE, zip(*fits, strict=True), strict=True):
@@ -112,6 +113,11 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         elif y.ndim == 2:
             self.intercept_ = np.array([self.intercept_])
         return self
+
+    def _fit_with_gap(self, X: Any, y: np.ndarray, sample_weight: Any, start: Any) -> None:
+        weights = None if np.isscalar(sample_weight) else sample_weight
+        self._fit_at(X, y, self.alpha, start, sample_weight=weights)
+        self.dual_gap_ = self._duality_gap(X, y, weights, self.alpha)
 
     @staticmethod
     def path(
@@ -130,17 +136,17 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         check_input: bool = True,
         **parameters: Any,
     ) -> tuple[Any, ...]:
-        """Compute a path without an intercept, as scikit-learn's `enet_path` does for one response.
+        """Compute a path without an intercept, as scikit-learn's `enet_path` does.
 
         Parameters
         ----------
         X, y, sample_weight
-            As in `fit`.
+            As in `fit`, but the columns of y share their features.
         l1_ratio, eps, alphas, verbose
             As in `ElasticNetCV`.
         n_alphas : int, default=100
             The size of the grid, if `alphas` is not given.
-        coef_init : array of shape (p,), optional
+        coef_init : array of shape (p,) or (responses, p), optional
             Where to start.
         return_n_iter : bool, default=False
         Xy, check_input
@@ -151,14 +157,14 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
         Returns
         -------
         alphas : ndarray of shape (K,)
-        coefs : ndarray of shape (p, K)
+        coefs : ndarray of shape (p, K), or (responses, p, K) if y has columns
         dual_gaps : ndarray of shape (K,)
         n_iters : list of int, if `return_n_iter`
         """
         model = ElasticNet(l1_ratio=l1_ratio, fit_intercept=False, **parameters)
         X, y = model._check_training_data(X, y, sample_weight=sample_weight)
-        if y.ndim > 1:
-            raise ValueError(f"path takes a y of one dimension, not of shape {y.shape}")
+        if coef_init is not None and y.shape[1:] == (1,):
+            coef_init = np.ravel(coef_init)
         grid, copies = read_grid(n_alphas if alphas is None else alphas, eps)
         options: dict[str, Any] = model._options() | grid | {"progress": bool(verbose)}
         with model._fitting():
@@ -173,7 +179,8 @@ class ElasticNet(MultiOutputMixin, LeastSquares):
                 alphas=path.alphas,
                 l1_ratio=path.l1_ratio,
             )
-        found = [np.repeat(each, copies, axis=-1) for each in (path.alphas, path.coefs.T, gaps)]
+        coefs = np.moveaxis(path.coefs, 0, -1).reshape(*y.shape[1:], -1, len(path.alphas))
+        found = [np.repeat(each, copies, axis=-1) for each in (path.alphas, coefs, gaps)]
         n_iters = np.repeat(path.n_iter + 1, copies).tolist()
         return (*found, n_iters) if return_n_iter else tuple(found)
 
@@ -201,6 +208,7 @@ class Lasso(ElasticNet):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        feature_groups: Any = None,
         adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",

@@ -34,7 +34,7 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
         Show a progress bar.
     fit_intercept, max_iter, tol, positive, n_jobs
         As in `ElasticNet`.
-    standardize, penalty_factor, adaptive, impute, unseen
+    standardize, penalty_factor, feature_groups, adaptive, impute, unseen
         As in `ElasticNet`.
     precompute, copy_X, random_state, selection
         Accepted and ignored.
@@ -79,6 +79,7 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        feature_groups: Any = None,
         adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",
@@ -95,7 +96,7 @@ class ElasticNetCV(LeastSquares, CrossValidatedModel):
         Parameters
         ----------
         X : array, sparse matrix or table of shape (n, p)
-        y : array of shape (n,)
+        y : array of shape (n,), or (n, responses) for the multi-task estimators
         sample_weight : float or array of shape (n,), optional
         groups : array of shape (n,), optional
             Rows of one group stay in one fold.
@@ -152,6 +153,7 @@ class LassoCV(ElasticNetCV):
         selection: str = "cyclic",
         standardize: bool = False,
         penalty_factor: Any = None,
+        feature_groups: Any = None,
         adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",

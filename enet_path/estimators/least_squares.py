@@ -1,4 +1,4 @@
-"""What the four estimators with namesakes in scikit-learn share."""
+"""What the estimators with namesakes in scikit-learn share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,7 +49,7 @@ class LeastSquares(RegressorMixin, PenalizedModel):
             X,
             y,
             weights,
-            coefs=self.coef_[np.newaxis],
+            coefs=np.array([self.coef_]),
             intercepts=np.array([self.intercept_]),
             alphas=np.array([alpha]),
             l1_ratio=self.l1_ratio_,

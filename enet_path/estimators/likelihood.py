@@ -37,6 +37,7 @@ class AtOnePenalty(_Likelihood):
         fit_intercept: bool = True,
         standardize: bool = True,
         penalty_factor: Any = None,
+        feature_groups: Any = None,
         adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",
@@ -55,14 +56,15 @@ class AtOnePenalty(_Likelihood):
         ----------
         X : array, sparse matrix or table of shape (n, p)
         y, sample_weight : array of shape (n,)
-        offset : array of shape (n,), optional
+        offset : array of shape (n,), or (n, classes) for more than two classes, optional
             Added to the linear predictor. Prediction then needs an offset too.
         """
-        vectors = {"sample_weight": sample_weight, "offset": offset}
+        return self._fit(X, y, sample_weight=sample_weight, offset=offset)
+
+    def _fit(self, X: Any, y: Any, **vectors: Any) -> Self:
         X, y = self._check_training_data(X, y, **vectors)
-        starts = self._warm_start()
         with self._fitting():
-            self._fit_at(X, y, self.alpha, None if starts is None else starts[0], **vectors)
+            self._fit_at(X, y, self.alpha, self._warm_start(), **vectors)
         return self
 
 
@@ -87,6 +89,7 @@ class CrossValidated(_Likelihood, CrossValidatedModel):
         fit_intercept: bool = True,
         standardize: bool = True,
         penalty_factor: Any = None,
+        feature_groups: Any = None,
         adaptive: bool = False,
         impute: bool = False,
         unseen: str = "warn",
@@ -113,14 +116,16 @@ class CrossValidated(_Likelihood, CrossValidatedModel):
         ----------
         X : array, sparse matrix or table of shape (n, p)
         y, sample_weight : array of shape (n,)
-        offset : array of shape (n,), optional
+        offset : array of shape (n,), or (n, classes) for more than two classes, optional
             Added to the linear predictor. Prediction then needs an offset too.
         groups : array of shape (n,), optional
             Rows of one group stay in one fold.
         **metadata
             For the splitter, if scikit-learn's metadata routing is enabled.
         """
-        vectors = {"sample_weight": sample_weight, "offset": offset, "groups": groups}
+        return self._fit(X, y, metadata, sample_weight=sample_weight, offset=offset, groups=groups)
+
+    def _fit(self, X: Any, y: Any, metadata: dict[str, Any], **vectors: Any) -> Self:
         X, y = self._check_training_data(X, y, **vectors)
         seed = self.random_state
         if not isinstance(seed, int | np.integer):

@@ -20,6 +20,7 @@ import enet_path
 from enet_path import estimators
 from enet_path.estimators import ElasticNet, ElasticNetCV, Lasso, LassoCV, LogisticNet
 from tests.estimators.test_least_squares import TIGHT, X, assert_alike, y
+from tests.estimators.test_options import suited
 
 groups = np.arange(len(y)) % 9
 
@@ -144,8 +145,9 @@ def test_select_from_model_keeps_every_active_feature(model):
 @pytest.mark.parametrize("name", estimators.__all__)
 def test_a_fitted_estimator_lets_go_of_x(name):
     rows = X.copy()
-    model, alive = getattr(estimators, name)().fit(rows, (y > 0).astype(int)), weakref.ref(rows)
+    model, alive = getattr(estimators, name)(), weakref.ref(rows)
+    model.fit(rows, suited(model, (y > 0).astype(int)))
     del rows
     gc.collect()
     assert alive() is None
-    assert model.predict(X).shape == y.shape
+    assert len(model.predict(X)) == len(y)

@@ -1,4 +1,4 @@
-"""The four namesakes behave as scikit-learn's own do once those are tightly converged."""
+"""The namesakes behave as scikit-learn's own do once those are tightly converged."""
 
 import pickle
 
@@ -29,7 +29,11 @@ def assert_alike(name, X, y, sample_weight=None, **parameters):
     ours = getattr(estimators, name)(**parameters).fit(X, y, sample_weight)
     theirs = getattr(linear_model, name)(**parameters, **TIGHT).fit(X, y, sample_weight)
     for attribute, expected in vars(theirs).items():
-        if attribute.endswith("_") and not (attribute == "intercept_" and np.all(expected == 0)):
+        if (
+            attribute.endswith("_")
+            and attribute != "eps_"
+            and not (attribute == "intercept_" and np.all(expected == 0))
+        ):
             assert np.shape(getattr(ours, attribute)) == np.shape(expected), attribute
             if attribute != "n_iter_":
                 assert_allclose(getattr(ours, attribute), expected, 1e-5, 1e-5, err_msg=attribute)
@@ -37,7 +41,7 @@ def assert_alike(name, X, y, sample_weight=None, **parameters):
     assert ours.score(X, y) == pytest.approx(theirs.score(X, y), abs=1e-6)
 
 
-@pytest.mark.parametrize("name", ["ElasticNet", "Lasso", "ElasticNetCV", "LassoCV"])
+@pytest.mark.parametrize("name", [n for n in estimators.__all__ if hasattr(linear_model, n)])
 def test_parameters_and_defaults(name):
     theirs = getattr(linear_model, name)().get_params()
     assert theirs.items() <= getattr(estimators, name)().get_params().items()

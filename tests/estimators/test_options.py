@@ -27,6 +27,14 @@ def model(request):
     return model.set_params(**small)
 
 
+def suited(model, y):
+    """Return a yes/no response in the form that an estimator takes."""
+    name = type(model).__name__
+    if name.startswith("Cox"):
+        return np.column_stack([np.arange(len(y)) % 7 + 1 - 0.5 * y, y])
+    return np.column_stack([y, 2 * y]) if name.startswith("MultiTask") else y
+
+
 def test_n_jobs_caps_fit_and_predict(model, monkeypatch):
     allowed, run = set(), parallel.run
 
@@ -35,29 +43,40 @@ def test_n_jobs_caps_fit_and_predict(model, monkeypatch):
         return run(*arguments, **options)
 
     monkeypatch.setattr(parallel, "run", record)
-    model.set_params(n_jobs=1).fit(X, y).predict(X)
+    model.set_params(n_jobs=1).fit(X, suited(model, y)).predict(X)
     assert allowed == {1}
 
 
 @pytest.mark.parametrize("wrap", [np.asarray, lambda X: pd.DataFrame(X).add_prefix("x")])
 def test_imputing_is_filling_with_the_training_means(model, wrap):
+    response = suited(model, y)
     gappy = np.where(rng.random(X.shape) < 0.1, np.nan, X)
     filled = np.where(np.isnan(gappy), np.nanmean(gappy, axis=0), X)
     with pytest.raises(ValueError, match="impute=True"):
-        model.fit(wrap(gappy), y)
-    expected = clone(model).fit(filled, y)
-    model.set_params(impute=True).fit(wrap(gappy), y)
+        model.fit(wrap(gappy), response)
+    expected = clone(model).fit(filled, response)
+    model.set_params(impute=True).fit(wrap(gappy), response)
     assert_allclose(model.coef_, expected.coef_, atol=1e-5)
     assert_allclose(model.predict(wrap(gappy[:20])), expected.predict(filled[:20]), atol=1e-5)
 
 
 def test_a_rare_level_in_a_grid_search_gives_scores(model):
-    response = np.where(table.site == "a", 1, y)
+    response = suited(model, np.where(table.site == "a", 1, y))
     search = GridSearchCV(model, {"standardize": [False, True]}, cv=KFold(3), error_score="raise")
     with pytest.warns(UnseenLevelWarning, match="rare"):
         assert np.isfinite(search.fit(table, response).cv_results_["mean_test_score"]).all()
     with pytest.raises(ValueError, match="rare"):
         model.set_params(unseen="error").fit(table[1:], response[1:]).predict(table)
+
+
+def test_a_group_enters_whole(model):
+    response = suited(model, y)
+    model.set_params(standardize=True, feature_groups={"pair": [0, 3]}).fit(X, response)
+    options = {"standardize": True, "family": model._family, "l1_ratio": model.l1_ratio_}
+    path = fit_path(X, response, alphas=[0.02], feature_groups=[0, 1, 2, 0], **options)
+    assert_allclose(model.coef_.ravel(), path.coefs.ravel(), atol=1e-5)
+    assert not np.allclose(path.coefs, fit_path(X, response, alphas=[0.02], **options).coefs, 1e-3)
+    assert getattr(model, "dual_gap_", 0) < 1e-6
 
 
 def test_a_bad_rule_for_unseen_levels_is_refused_before_fitting(model):
@@ -72,10 +91,11 @@ def test_a_lazy_table():
 
 
 def test_rows_in_another_order_are_refused(model):
+    response = pd.DataFrame(suited(model, y)).squeeze()
     with pytest.raises(ValueError, match="different orders"):
-        model.fit(table.sort_values("dose"), pd.Series(y))
+        model.fit(table.sort_values("dose"), response)
     with pytest.raises(ValueError, match="different orders"):
-        model.fit(table, y).score(table.sort_values("dose"), pd.Series(y))
+        model.fit(table, response).score(table.sort_values("dose"), response)
 
 
 def test_the_words_for_ratios_suit_the_units_of_y():
