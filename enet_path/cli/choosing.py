@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from enet_path import Model, StabilitySelection, ratios
-from enet_path.cli.arguments import given
+from enet_path.cli.arguments import flag, given
 from enet_path.cli.output import remark
 from enet_path.inputs.columns import listing
 from enet_path.records import Study
@@ -17,10 +17,7 @@ VALIDATED = ("1se", "min")
 def choose(result: Any, arguments: Namespace) -> Model:
     """Return the model that the flags ask for, and say which it is."""
     if isinstance(result, Model):
-        for flag in given(arguments, *CHOICES, "l1_ratio", "data"):
-            raise ValueError(
-                f"{arguments.fit} holds one model, so --{flag.replace('_', '-')} has no use"
-            )
+        refuse_flags(arguments, "one model", *CHOICES, "l1_ratio", "data")
         model, rule = result, None
     else:
         rule = arguments.select or (None if given(arguments, *CHOICES) else "1se")
@@ -31,6 +28,12 @@ def choose(result: Any, arguments: Namespace) -> Model:
         + (f" (chosen by {rule})." if rule else ".")
     )
     return model
+
+
+def refuse_flags(arguments: Namespace, held: str, *names: str) -> None:
+    """Raise an error if a flag was given that has no use for what the saved file holds."""
+    for name in given(arguments, *names):
+        raise ValueError(f"{arguments.fit} holds {held}, so {flag(name)} has no use")
 
 
 def place_to_show(result: Any, arguments: Namespace) -> dict[str, float]:
@@ -55,7 +58,12 @@ def _fitted_ratio(study: Study, asked: float | str) -> float:
 
 def _choose_from(result: Any, rule: str | None, arguments: Namespace) -> Model:
     if isinstance(result, StabilitySelection):
-        raise ValueError(f"{arguments.fit} holds a stability selection, which chooses no model")
+        if rule in VALIDATED:
+            raise ValueError(
+                f"{arguments.fit} holds a stability selection, which chooses no model. Choose one "
+                "on its path with --alpha A or --n-features K, or list its features with select."
+            )
+        result = result.path
     study, size = result.study, given(arguments, *SIZES)
     if rule in VALIDATED and not study.curves:
         raise ValueError(
@@ -90,18 +98,14 @@ def _offered(study: Study) -> str:
 
 
 def _with_data(result: Any, arguments: Namespace) -> Any:
-    from enet_path.cli import data
+    from enet_path.cli import data, roles
 
-    about, sources = result.study.description, data.sources_given(arguments)
-    if "target" not in sources:
-        if not about.target or data.is_matrix(arguments.data):
-            raise ValueError("name the response in --data with --target")
-        sources["target"] = about.target
+    about = result.study.description
+    sources = roles.sources_like(about, arguments.data, arguments)
     columns = about.expected_columns
     # The fit can have had no incomplete rows, and it checks that the rest are its own.
-    X, vectors, *_ = data.read_like(
+    rows = data.read_like(
         about, columns and columns.names, arguments.data, sources, arguments, drop_missing=True
     )
-    return result.with_data(
-        X, vectors["target"], sample_weight=vectors.get("weights"), offset=vectors.get("offset")
-    )
+    vectors = roles.as_options(rows.vectors, rows.X.shape[0], about.distribution, arguments)
+    return result.with_data(rows.X, **vectors)

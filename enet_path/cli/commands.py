@@ -2,26 +2,26 @@
 
 import shlex
 from argparse import Namespace
-
-import numpy as np
+from typing import Any
 
 import enet_path
-from enet_path import Model
-from enet_path.cli.arguments import FIGURE_FORMATS, given
-from enet_path.cli.choosing import choose, place_to_show
+from enet_path import Model, StabilitySelection
+from enet_path.cli.arguments import given
+from enet_path.cli.choosing import CHOICES, choose, place_to_show, refuse_flags
 from enet_path.cli.names import columns_named
-from enet_path.cli.output import check_output, remark, summarise, write_csv
+from enet_path.cli.output import check_outputs, remark, summarise, write_figure, write_table
 from enet_path.inputs.columns import ColumnError, MissingValuesError
-from enet_path.records import label
 from enet_path.runtime import parallel
-from enet_path.runtime.atomic import replacing
+
+FIGURE_OPTIONS = ("kind", "x", "units", "n_labels", "trim")
+STABILITY_OPTIONS = ("expected_false", "threshold")
 
 
 def run(arguments: Namespace) -> None:
     """Run the command that the arguments name."""
-    commands = (demo, fit, plot, explore, select, coef, predict)
-    if arguments.output and arguments.command != "demo":
-        check_output(arguments)
+    commands = (demo, fit, plot, explore, select, coef, predict, assess, stability)
+    if arguments.command != "demo":
+        check_outputs(arguments)
     try:
         with parallel.limit(getattr(arguments, "n_jobs", None)):
             {command.__name__: command for command in commands}[arguments.command](arguments)
@@ -56,18 +56,52 @@ def demo(arguments: Namespace) -> None:
 def fit(arguments: Namespace) -> None:
     """Fit a path, a sweep or a cross-validation, save it and print its summary."""
     from enet_path.cli.fitting import fit_file
+    from enet_path.cli.predictions import write_predictions
 
-    result = fit_file(arguments)
-    result.save(arguments.output)
-    summarise(result, arguments.output)
-    saved = shlex.quote(str(arguments.output))
+    result, rows = fit_file(arguments)
+    saved = _save(result, arguments)
     remark(f"Saved {saved}. To see it: enet-path plot {saved} -o path.png")
+
+    # These need the folds, which the file does not hold.
+    rule, progress = arguments.select or "1se", arguments.progress
+    if arguments.held_out:
+        predictions = result.held_out_predictions(rule, progress=progress)
+        write_predictions(predictions, "mean", result.study.description, rows, arguments.held_out)
+        remark(f"Wrote {arguments.held_out}.")
+    if arguments.assess or arguments.figure:
+        report = result.assess(rule, progress=progress)
+        summarise(f"\n{report}", arguments)
+        if arguments.figure:
+            write_figure(report, arguments.figure)
+
+
+def stability(arguments: Namespace) -> None:
+    """Count how often random halves of the rows choose each feature, and save the counts."""
+    from enet_path.cli.fitting import stability_of_file
+
+    saved = _save(stability_of_file(arguments), arguments)
+    remark(f"Saved {saved}. To list every frequency: enet-path select {saved}")
+
+
+def _save(result: Any, arguments: Namespace) -> str:
+    """Save a result and print it. Return the file's name, as a shell needs it."""
+    result.save(arguments.output, **given(arguments, "survival"))
+    summarise(result, arguments)
+    return shlex.quote(str(arguments.output))
+
+
+def _load(arguments: Namespace) -> Any:
+    """Read the saved file, for a command that has flags for a stability selection."""
+    result = enet_path.load(arguments.fit)
+    if not isinstance(result, StabilitySelection):
+        refuse_flags(arguments, "no stability selection", *STABILITY_OPTIONS)
+    return result
 
 
 def plot(arguments: Namespace) -> None:
     """Draw a saved fit, or one model."""
-    subject = enet_path.load(arguments.fit)
-    options = given(arguments, "kind", "x", "units", "n_labels", "trim")
+    subject = _load(arguments)
+    options = given(arguments, *FIGURE_OPTIONS, *STABILITY_OPTIONS)
     if isinstance(subject, Model) or arguments.kind == "effects":
         subject = choose(subject, arguments)
         about = subject.description
@@ -76,13 +110,7 @@ def plot(arguments: Namespace) -> None:
         about = subject.study.description
     if arguments.highlight:
         options["highlight"] = columns_named(arguments.highlight, about.feature_names)
-    ending = arguments.format or arguments.output.suffix.lower().removeprefix(".")
-    if ending not in FIGURE_FORMATS:
-        raise ValueError(f"{arguments.output} must end in .pdf, .png or .svg, or give --format")
-    with replacing(arguments.output) as draft:
-        subject.plot(file=(figure := draft.with_suffix(f".{ending}")), **options)
-        figure.replace(draft)
-    remark(f"Wrote {arguments.output}.")
+    write_figure(subject, arguments.output, arguments.format, **options)
 
 
 def explore(arguments: Namespace) -> None:
@@ -96,39 +124,37 @@ def explore(arguments: Namespace) -> None:
 
 
 def select(arguments: Namespace) -> None:
-    """Print the chosen model, and save it alone."""
-    model = choose(enet_path.load(arguments.fit), arguments)
-    if arguments.output:
-        model.save(arguments.output)
-    summarise(model, arguments.output)
+    """Print the chosen model and save it alone, or list a stability selection's features."""
+    result = _load(arguments)
+    if isinstance(result, StabilitySelection) and not given(arguments, *CHOICES):
+        table = result.to_frame("pyarrow", **given(arguments, *STABILITY_OPTIONS))
+        write_table(table, arguments.output)
+    elif arguments.output:
+        _save(choose(result, arguments), arguments)
+    else:
+        print(choose(result, arguments))
 
 
 def coef(arguments: Namespace) -> None:
     """Print the chosen model's coefficients."""
     model = choose(enet_path.load(arguments.fit), arguments)
-    columns = model.to_frame("pyarrow", zeros=arguments.all).to_pydict()
-    write_csv([list(columns), *zip(*columns.values(), strict=True)], arguments.output)
+    write_table(model.to_frame("pyarrow", zeros=arguments.all), arguments.output)
 
 
 def predict(arguments: Namespace) -> None:
     """Print the chosen model's prediction for each row."""
-    from enet_path.cli import data
+    from enet_path.cli.predictions import predict_file
 
-    model = choose(enet_path.load(arguments.fit), arguments)
-    about, sources = model.description, given(arguments, "offset")
-    if about.has_offset and not sources:
-        raise ValueError("the fit had an offset, so name the new rows' offset with --offset")
-    new = data.read_like(
-        about, model.required_columns, arguments.new, sources, arguments, arguments.drop_missing
-    )
-    data.require_numbers(offset := new.vectors.get("offset"), "--offset")
-    values = model.predict(new.X, arguments.kind, offset, unseen=arguments.unseen).tolist()
-    # Incomplete rows keep their place, so that the output lines up with the input.
-    predictions = np.full(len(new.complete), "", dtype=object)
-    predictions[new.complete] = list(map(label, values)) if arguments.kind == "class" else values
-    heading = "prediction"
-    if about.class_names and arguments.kind == "mean":
-        heading = f"probability of {about.class_names[1]}"
-    copied = new.copied or {}
-    rows = zip(*copied.values(), predictions, strict=True)
-    write_csv([(*copied, heading), *rows], arguments.output)
+    predict_file(choose(enet_path.load(arguments.fit), arguments), arguments)
+
+
+def assess(arguments: Namespace) -> None:
+    """Print how well the chosen model predicts new rows."""
+    from enet_path.cli.predictions import assess_file
+
+    report = assess_file(choose(enet_path.load(arguments.fit), arguments), arguments)
+    summarise(report, arguments)
+    if arguments.output:
+        write_table(report.to_frame("pyarrow"), arguments.output)
+    if arguments.figure:
+        write_figure(report, arguments.figure)

@@ -10,16 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from enet_path.cli.arguments import flag
 from enet_path.cli.names import columns_named, find_names
+from enet_path.cli.output import remark
 from enet_path.cli.readers import Columns, Conventions, Table, is_matrix, read_matrix, read_vector
 from enet_path.cli.readers.cells import MISSING
-from enet_path.inputs.columns import NUMBER, listing, missing_values_error
+from enet_path.cli.roles import LABEL_ROLES
+from enet_path.inputs.columns import missing_values_error
 from enet_path.inputs.tables import as_vector
 from enet_path.records import Description
-
-# These flags each name a vector with one value a row. The target can name several.
-ROLES = ("target", "weights", "offset", "groups", "folds")
-LABEL_ROLES = ("groups", "folds")
 
 
 class Data(NamedTuple):
@@ -44,17 +43,21 @@ class Data(NamedTuple):
     complete: np.ndarray
     copied: dict[str, list[str]] | None = None
 
+    def report_gaps(self) -> None:
+        """Say how many rows were left out, if any were."""
+        if n_left_out := np.sum(~self.complete):
+            remark(f"Left out {n_left_out:,} of {len(self.complete):,} rows for missing values.")
 
-def read_for_fit(arguments: Namespace) -> Data:
+
+def read_for_fit(sources: dict[str, Any], arguments: Namespace) -> Data:
     """Read a file in which every column without another role is a feature."""
-    sources = sources_given(arguments)
     if is_matrix(arguments.data):
-        _refuse_table_flags(arguments, "drop", "categorical", "drop_missing")
+        _refuse_table_flags(arguments, "drop", "categorical", "drop_missing", "keep")
         return _read_matrix(arguments.data, sources, arguments)
     if arguments.feature_names:
         raise ValueError("--feature-names is for a matrix; a table has its names in the header")
-    expected = [arguments.target, *arguments.target.split(",")]
-    table = Table(arguments.data, expected, _conventions(arguments))
+    response = sources.get("target") or sources["time"]
+    table = Table(arguments.data, [response, *response.split(",")], conventions_given(arguments))
     roles = _find_roles(sources, table)
     declared = columns_named(arguments.categorical, table.names)
     dropped = {*columns_named(arguments.drop, table.names), *table.index.difference(declared)}
@@ -67,9 +70,10 @@ def read_for_fit(arguments: Namespace) -> Data:
     data = _complete_rows(
         columns, names, roles, arguments.impute, arguments.drop_missing, table.n_rows
     )
+    copied = _copied(table, getattr(arguments, "keep", ()))
     del table, columns
     pa.default_memory_pool().release_unused()  # Or the text's memory would be held through the fit.
-    return data._replace(X=_with_categories(data.X, declared))
+    return data._replace(X=_with_categories(data.X, declared), copied=copied)
 
 
 def read_like(
@@ -79,14 +83,16 @@ def read_like(
     sources: dict[str, Any],
     arguments: Namespace,
     drop_missing: bool,
+    keep: Sequence[str] = (),
 ) -> Data:
-    """Read the `needed` columns as an earlier fit did."""
+    """Read the `needed` columns as an earlier fit did, and the text of those to `keep`."""
     if is_matrix(file):
-        _refuse_table_flags(arguments, "keep")
+        if keep:
+            _refuse_table_flags(arguments, "keep")
         return _read_matrix(file, sources, arguments)
     if (fitted := fit.expected_columns) is None or needed is None:
         raise ValueError(f"the fit has no column names to find in {file}; give it a matrix")
-    table = Table(file, fitted.names, _conventions(arguments))
+    table = Table(file, fitted.names, conventions_given(arguments))
     found = dict(zip(needed, find_names(needed, table.names, str(file)), strict=True))
     names, roles = list(found.values()), _find_roles(sources, table)
     labels = [found[c.name] for c in fitted.encoded.values() if c.levels and c.name in found]
@@ -94,37 +100,22 @@ def read_like(
     columns = _take(table, names, labels, roles, alike=numeric)
     imputes = fit.fill_values is not None
     data = _complete_rows(columns, names, roles, imputes, drop_missing, table.n_rows)
-    copied = table.text(columns_named(getattr(arguments, "keep", []), table.names))
     X = data.X.rename_columns(list(found)) if found else data.X
-    return data._replace(X=X, names=needed, copied=copied)
+    return data._replace(X=X, names=needed, copied=_copied(table, keep))
 
 
-def sources_given(arguments: Namespace) -> dict[str, Any]:
-    """Return what was typed for each role that has a flag."""
-    typed = {role: getattr(arguments, role, None) for role in ROLES}
-    return {role: source for role, source in typed.items() if source is not None}
+def _copied(table: Table, keep: Sequence[str]) -> dict[str, list[str]]:
+    return table.text(columns_named(keep, table.names))
 
 
-def require_numbers(vector: Any, flag: str, remedy: str = "") -> None:
-    """Raise an error that quotes the text in a column that must be numeric."""
-    for name in vector.column_names if isinstance(vector, pa.Table) else ():
-        kind = getattr(vector[name].type, "value_type", vector[name].type)
-        if kind in (pa.string(), pa.large_string(), pa.string_view()):
-            text = vector[name].cast(pa.string()).drop_null().unique().to_pylist()
-            words = [word for word in text if not NUMBER.fullmatch(word)] or text
-            raise ValueError(
-                f"{flag} needs numbers, but column {name!r} has text: "
-                f"{listing(words, limit=3)}. {remedy}".strip()
-            )
+def _refuse_table_flags(arguments: Namespace, *names: str) -> None:
+    for name in names:
+        if getattr(arguments, name, None):
+            raise ValueError(f"{flag(name)} works on tables, not on a matrix")
 
 
-def _refuse_table_flags(arguments: Namespace, *flags: str) -> None:
-    for flag in flags:
-        if getattr(arguments, flag, None):
-            raise ValueError(f"--{flag.replace('_', '-')} works on tables, not on a matrix")
-
-
-def _conventions(arguments: Namespace) -> Conventions:
+def conventions_given(arguments: Namespace) -> Conventions:
+    """Return what the flags say of how the files are written."""
     decimal = {"point": ".", "comma": ","}.get(arguments.decimal)
     return Conventions(arguments.encoding, decimal, arguments.missing or MISSING, arguments.sheet)
 
@@ -211,7 +202,7 @@ def _read_matrix(file: Path, sources: dict[str, Any], arguments: Namespace) -> D
     X, stored = read_matrix(file, beside=[*sources.values(), "feature_names"])
     if X.ndim != 2:
         raise ValueError(f"{file} must hold a matrix, but its shape is {X.shape}")
-    conventions = _conventions(arguments)
+    conventions = conventions_given(arguments)
     vectors = {
         role: stored[source]
         if source in stored

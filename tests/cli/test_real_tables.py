@@ -278,11 +278,6 @@ def test_counts_of_trials_equal_their_rows(run, fit):
     run("coef fit.npz --alpha 0.05 --data counts.csv -t alive,dead")
 
 
-def test_a_stability_selection_is_not_a_fit(run):
-    enet_path.stability_selection(X, SIGNAL, n_subsamples=4, n_alphas=5).save("stable.npz")
-    run("coef stable.npz --select bic", error="holds a stability selection")
-
-
 def test_a_saved_model_stands_alone(run, fit):
     fit(X.assign(y=SIGNAL), "--cv 4 --n-alphas 10")
     assert "Model at alpha" in run("select fit.npz --select min -o model.npz")

@@ -17,6 +17,7 @@ from enet_path.cli.readers.opening import ends, reading
 from enet_path.cli.readers.parquet import read_parquet
 from enet_path.cli.readers.workbooks import read_workbook
 from enet_path.inputs.columns import fold
+from enet_path.runtime import parallel
 
 UNREAD_ENDINGS = (".xls", ".ods", ".rds", ".rdata", ".sav", ".dta", ".json", ".zip", ".tar.gz")
 # What pandas calls an index that it has written out.
@@ -52,6 +53,7 @@ class Table:
         self._delimiter: str | None = None
         self._layout: Layout | None = None  # A file that has none has its own types.
         keys = set(map(fold, expected))
+        pa.set_cpu_count(parallel.threads())  # Arrow has a pool of its own.
         if ends(file, ".parquet", ".pq"):
             with reading(file, "Parquet"):
                 columns, self.index, self._faults = read_parquet(file)
