@@ -18,7 +18,8 @@ from enet_path.solver.walk import Start
 def unpenalised(refit: Refit, path: PathRecord) -> Unpenalised:
     """Refit each point of a sample's path on its own features.
 
-    From the first point whose features outnumber the rows or separate them, none is refitted.
+    From the first point whose features outnumber the rows or separate them, or whose refit cannot
+    be certified, none is refitted.
     """
     features = np.unique(path.by_feature.indices).astype(np.intp)
     coordinates = _coordinates(features, path.n_features, path.n_outputs)
@@ -36,7 +37,7 @@ def unpenalised(refit: Refit, path: PathRecord) -> Unpenalised:
             start = Start(0.0, places, coefs[point], intercepts[point])
             own = narrow._replace(problem=restricted(problem, columns[active]))
             fit = own.path(np.zeros(1), start)
-            if len(separating(problem.data, fit, 0)):
+            if not fit.converged[0] or len(separating(problem.data, fit, 0)):
                 break
             refitted = fit.sparse_coefs.toarray()[0, places]
         coefs[point], intercepts[point], exists[point] = refitted, fit.intercepts[0], True

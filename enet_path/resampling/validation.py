@@ -124,9 +124,7 @@ class _Validation:
         self.unconverged += record.alphas[~record.converged].tolist()
         models = record.sparse_coefs, record.intercepts
         if self.procedure.relax:
-            refits = unpenalised(refit, record)
-            self.unconverged += record.alphas[~refits.converged].tolist()
-            models = blends(record, refits, GAMMAS)
+            models = blends(record, unpenalised(refit, record), GAMMAS)
         losses = fold_losses(refit, self.folds[refit.number], *models, self.metrics)
         return losses.reshape(len(self.metrics), -1, len(record.alphas))
 
@@ -135,7 +133,6 @@ class _Validation:
         track.path = continued(track.path, record) if track.path else record
         if self.procedure.relax:
             track.refits = unpenalised(whole, track.path)
-            self.unconverged += track.path.alphas[~track.refits.converged].tolist()
 
     def _curve(self, track: _Track) -> Curve:
         losses = np.concatenate(track.losses, axis=-1)
