@@ -88,9 +88,14 @@ def output_curves(
 
 def group_curves(description: Description, path: PathRecord, units: str = "sd") -> Curves:
     """Return the norm of each group of features over all outputs, in `units`."""
+    return grouped(description, curves(description, path, units))
+
+
+def grouped(description: Description, features: Curves) -> Curves:
+    """Return the norm of each group of the features' curves."""
     assert description.feature_groups is not None
-    count, scaled = len(description.group_names), path.by_feature.copy()
-    scaled.data *= unit_scales(description, units)[scaled.indices]
+    count, scaled = len(description.group_names), features.values.copy()
+    scaled.data *= features.scales[scaled.indices]
     scaled.eliminate_zeros()
     return Curves(norms(scaled, description.feature_groups, count), np.ones(count))
 

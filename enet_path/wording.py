@@ -71,10 +71,30 @@ def effect_ratio(coefficient: float) -> str:
     return figures(math.exp(coefficient)) if coefficient else "1"
 
 
-def response(description: Description) -> str:
-    """Name what is modelled, such as "ill = yes". A long target never costs the class its name."""
-    modelled = [shorten(name, CLASS_WIDTH) for name in description.class_names[1:]]
-    return " = ".join([shorten(description.target or "y", TARGET_WIDTH), *modelled])
+def response(description: Description, output: int | None = None) -> str:
+    """Name what is modelled, such as "ill = yes". A long target never costs the class its name.
+
+    Of several outputs this names one, or else all of them.
+    """
+    target, names = shorten(description.target or "y", TARGET_WIDTH), description.output_names
+    if not names:
+        return " = ".join([target, *(shorten(c, CLASS_WIDTH) for c in description.class_names[1:])])
+    if output is None:
+        return f"each {description.output_noun}"
+    name = shorten(names[output], CLASS_WIDTH)
+    return name if description.classes is None else f"{target} = {name}"
+
+
+def output_heading(description: Description, output: int) -> str:
+    """Name one of several outputs. A class that is only a number says what it is of."""
+    name = description.output_names[output]
+    return name if any(map(str.isalpha, name)) else response(description, output)
+
+
+def outputs(description: Description, count: int) -> str:
+    """Write a number of outputs, as in "4 classes"."""
+    plural = "responses" if description.classes is None else "classes"
+    return counted(count, description.output_noun, plural)
 
 
 def rarity(description: Description, feature: int) -> str:
@@ -84,9 +104,9 @@ def rarity(description: Description, feature: int) -> str:
     return counted(n_rows, "row", "rows") if n_rows and n_rows < FEW_ROWS else ""
 
 
-def linear_predictor(description: Description) -> str:
+def linear_predictor(description: Description, output: int | None = None) -> str:
     """Name what the coefficients add up to, such as "log-odds of ill = yes"."""
-    return description.distribution.predictor_name(response(description))
+    return description.distribution.predictor_name(response(description, output))
 
 
 def per_unit(units: str) -> str:
@@ -94,9 +114,9 @@ def per_unit(units: str) -> str:
     return f"per {'SD' if units == 'sd' else 'unit'} of the feature"
 
 
-def coefficient_label(description: Description, units: str) -> str:
+def coefficient_label(description: Description, units: str, output: int | None = None) -> str:
     """Say on two lines what a coefficient measures, for this family and in these units."""
-    return f"change in {linear_predictor(description)}\n{per_unit(units)}"
+    return f"change in {linear_predictor(description, output)}\n{per_unit(units)}"
 
 
 def fit_label(description: Description) -> str:

@@ -3,15 +3,16 @@
 import numpy as np
 from matplotlib.collections import PolyCollection
 
-from enet_path import effects
+from enet_path import wording
 from enet_path.effects import Curves
 from enet_path.palette import NEGATIVE, POSITIVE
 from enet_path.plots.canvas import Canvas
 from enet_path.plots.horizontal import Horizontal, cell_edges, stretches
+from enet_path.plots.lens import Lens, Output
 from enet_path.plots.marks import one_path
-from enet_path.plots.roster import Highlight, Roster, how_many
+from enet_path.plots.roster import Highlight, how_many
 from enet_path.plots.rows import Rows, room_for_rows
-from enet_path.plots.style import Key, ink, literal, margin_key, note, say_empty, tally
+from enet_path.plots.style import SMALL, Key, ink, literal, margin_key, note, say_empty, tally
 from enet_path.records import Indices, Study
 
 # There are more rows than usual where that shows the whole of the marked model.
@@ -26,13 +27,16 @@ def draw_active_sets(
     x: str = "alpha",
     l1_ratio: float | None = None,
     alpha: float | None = None,
+    output: Output = None,
+    by: str | None = None,
     highlight: Highlight = None,
     n_labels: int | None = None,
 ) -> None:
     """Draw the marked model's features, then the first to enter. `draw` describes the options."""
     description, marked = study.description, one_path(study, l1_ratio, alpha)
     path, horizontal = marked.path, Horizontal(x, description)
-    roster, curves = Roster.of(description), effects.curves(description, path)
+    lens = Lens.of(description, output, by)
+    roster, curves = lens.roster, lens.curves(path)
     positions = horizontal.positions(path)
     enters = curves.entries < len(positions)
 
@@ -50,12 +54,13 @@ def draw_active_sets(
 
     (ax,) = canvas.panels((6.4 + rows.width, 1.1 + 0.175 * max(len(members), 9)))
     horizontal.span(ax, positions)
-    horizontal.size_axis(ax, path, positions)
+    horizontal.size_axis(ax, lens, path, positions)
     rows.draw(ax)
     edges = cell_edges(ax, positions)
     coefs = curves.values[:, members].toarray().T
     key: Key = {}
-    for name, colour, holds in ("positive", POSITIVE, coefs > 0), ("negative", NEGATIVE, coefs < 0):
+    signs = [("positive", POSITIVE, coefs > 0), ("negative", NEGATIVE, coefs < 0)]
+    for name, colour, holds in signs if lens.is_signed else [("in the model", POSITIVE, coefs > 0)]:
         bars = [
             [(a, row - HALF_BAR), (b, row - HALF_BAR), (b, row + HALF_BAR), (a, row + HALF_BAR)]
             for row in range(len(members))
@@ -74,6 +79,8 @@ def draw_active_sets(
     key |= tally(omitted, "more enters", "more enter") | tally(never, "never enters", "never enter")
     margin_key(ax, key | marked.caution())
     literal(ax.set_xlabel(horizontal.label(marked.penalty)))
+    if lens.output is not None:
+        literal(ax.set_title(wording.response(description, lens.output), size=SMALL, loc="left"))
     if not enters.any():
         say_empty(ax)
 

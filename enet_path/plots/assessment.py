@@ -1,175 +1,140 @@
-"""Predictions against what was observed."""
+"""Predictions against what was observed: which panels suit a family, and those of numbers."""
 
-import os
-from typing import Any
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from enet_path import wording
+from enet_path.families import Cox
 from enet_path.families.cox.risk_sets import STOP, STRATUM
-from enet_path.palette import PALETTE
-from enet_path.plots.canvas import Canvas
-from enet_path.plots.style import GREY, SMALL, literal, open_frame
+from enet_path.palette import PALETTE, RAMP
+from enet_path.plots import classes
+from enet_path.plots.assessed import Assessed, binned, draw_diagonal
+from enet_path.plots.canvas import MOST_TILES, Canvas, label_grid
+from enet_path.plots.labels import CHARACTER
+from enet_path.plots.margin import name_curves
+from enet_path.plots.style import SMALL, foot_key, literal, note, title_tile
+from enet_path.plots.survival import scale_survival
+from enet_path.plots.ticks import write_in_full
 from enet_path.records import Description, Floats
 
-MOST_BINS, ROWS_PER_BIN = 10, 15
 MANY_POINTS = 2000  # From here on the dots are drawn as one image, to keep a PDF small.
-MOST_RESPONSES = 9  # That get a panel.
-MOST_CELLS = 12  # Classes whose table is still legible with a number in each cell.
+SIDE = 3.6  # Inches for a square panel and its labels.
+WIDE_RANGE = 10  # Amounts that vary by more than this factor get a log scale.
 RISK_GROUPS = "low", "middle", "high"
 
 
-def draw_assessment(
-    description: Description,
-    observed: Floats,
-    predicted: Floats,
-    weights: Floats,
-    measures: dict[str, float],
-    ax: Any,
-    file: str | os.PathLike[str] | None,
-) -> Figure:
-    """Draw the rows themselves, how classes were predicted, or survival by predicted risk."""
-    canvas, family = Canvas(ax, file), description.distribution
-    rows, response = (observed, predicted, weights), wording.response(description)
+class Kinds(NamedTuple):
+    """The kinds of panel that a family has, and those that it gets by default."""
+
+    offered: tuple[str, ...]
+    usual: tuple[str, ...]
+
+    @classmethod
+    def of(cls, description: Description) -> "Kinds":
+        """Choose by what y is: survival times, classes or numbers."""
+        if description.distribution.has_risk_sets:
+            return cls(("survival",), ("survival",))
+        if description.distribution.has_classes:
+            second = "confusion" if description.output_names else "roc"
+            return cls(tuple(classes.PANELS), ("calibration", second))
+        return cls(("predictions", "calibration"), ("predictions",))
+
+
+def draw_kinds(kinds: tuple[str, ...], rows: Assessed, canvas: Canvas) -> None:
+    """Draw kinds of panel that the family offers."""
+    family = rows.description.distribution
     if family.has_risk_sets:
-        axes, names = canvas.panels((5.2, 3.7)), ["concordance"]
-        _draw_survival(axes[0], description, *rows)
-    elif family.has_classes and observed.ndim == 1:
-        axes, names = canvas.panels((7.0, 3.7), 2, 2), [family.fit_name, "AUC"]
-        _draw_calibration(axes[0], *rows, response)
-        _draw_roc(axes[1], *rows)
+        _draw_survival(canvas, rows)
     elif family.has_classes:
-        axes, names = canvas.panels((7.6, 3.9), 2, 2), [family.fit_name, "accuracy"]
-        every_class = observed.ravel(), predicted.ravel(), weights.repeat(observed.shape[1])
-        _draw_calibration(axes[0], *every_class, "each class", by_width=True)
-        _draw_confusion(axes[1], description.class_names, *rows)
-    elif observed.ndim == 1:
-        axes, names = canvas.panels((4.0, 4.0)), [family.fit_name]
-        _draw_rows(axes[0], observed, predicted, response)
+        classes.draw_panels(kinds, rows, canvas)
     else:
-        axes, names = canvas.grid(min(observed.shape[1], MOST_RESPONSES), 2.5, 0), []
-        for ax, name, *own in zip(
-            axes, description.output_names, observed.T, predicted.T, strict=False
-        ):
-            _draw_rows(ax, own[0], own[1], wording.shorten(name, 20))
-        title = f"{family.fit_name} {wording.number(measures[family.fit_name])}"
-        axes[0].set_title(f"{title} over all {observed.shape[1]:,} responses", fontsize=SMALL)
-    for ax, name in zip(axes, names, strict=False):
-        ax.set_title(f"{name} {wording.number(measures[name])}", fontsize=SMALL)
-    return canvas.finish()
+        _draw_numbers(canvas, rows, _draw_rows if kinds == ("predictions",) else _draw_means)
 
 
-def _draw_diagonal(ax: Axes) -> None:
-    open_frame(ax)
-    low, high = min(ax.get_xlim() + ax.get_ylim()), max(ax.get_xlim() + ax.get_ylim())
-    ax.plot([low, high], [low, high], color=GREY, linewidth=0.8, zorder=0)
-    ax.set(xlim=(low, high), ylim=(low, high), aspect="equal")
+def _draw_numbers(
+    canvas: Canvas, rows: Assessed, draw: Callable[[Axes, Floats, Floats, Floats], str]
+) -> None:
+    """Draw a panel for each response. `draw` returns a word for what its dots are."""
+    known, family = rows.description, rows.description.distribution
+    count = min(known.n_outputs, MOST_TILES)
+    axes = canvas.tiles(count, square=True) if count > 1 else canvas.panels((SIDE + 0.3,) * 2)
+    observed, predicted = (np.atleast_2d(each.T) for each in (rows.observed, rows.predicted))
+    for ax, seen, expected in zip(axes, observed, predicted, strict=False):
+        prefix = draw(ax, seen, expected, rows.weights)
+        low, high = np.min(ax.dataLim.min), np.max(ax.dataLim.max)
+        if family.ratio_name and 0 < WIDE_RANGE * low < high:
+            _log_scales(ax, np.log10(high / low))
+        draw_diagonal(ax)
+    if count == 1:
+        literal(ax.set_xlabel(f"{prefix}predicted {wording.response(known)}"))
+        literal(ax.set_ylabel(f"{prefix}observed {wording.response(known)}"))
+        rows.title(ax, family.fit_name)
+        return
+    for ax, name in zip(axes, known.output_names, strict=False):
+        title_tile(ax, name)
+    words = f"{rows.measure(family.fit_name)} over all {known.n_outputs:,} responses"
+    if count < known.n_outputs:
+        words += f", of which {count} are shown"
+    foot = label_grid(axes, f"{prefix}predicted", f"{prefix}observed")
+    foot_key(foot, note(words), across=axes)
 
 
-def _draw_rows(ax: Axes, observed: Floats, predicted: Floats, response: str) -> None:
+def _log_scales(ax: Axes, decades: float) -> None:
+    ax.set(xscale="log", yscale="log")
+    for axis in ax.xaxis, ax.yaxis:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 3) if decades < 3 else (1,), numticks=6))
+        axis.set_minor_formatter(ticker.NullFormatter())
+        write_in_full(axis)
+
+
+def _draw_rows(ax: Axes, observed: Floats, predicted: Floats, _: Floats) -> str:
     opacity = float(np.clip(10 / len(observed) ** 0.5, 0.1, 0.8))
-    dots = ax.scatter(predicted, observed, 14, color=PALETTE[0], alpha=opacity, linewidths=0)
-    dots.set_rasterized(len(observed) > MANY_POINTS)
-    literal(ax.set_xlabel(f"predicted {response}"))
-    literal(ax.set_ylabel(f"observed {response}"))
-    _draw_diagonal(ax)
+    dots = ax.scatter(predicted, observed, 12, color=PALETTE[0], alpha=opacity, linewidths=0)
+    dots.set(rasterized=len(observed) > MANY_POINTS, gid="rows")
+    return ""
 
 
-def _draw_calibration(
-    ax: Axes,
-    observed: Floats,
-    predicted: Floats,
-    weights: Floats,
-    response: str,
-    by_width: bool = False,
-) -> None:
-    count = int(np.clip(len(observed) // ROWS_PER_BIN, 2, MOST_BINS))
-    edges = np.arange(1, count) / count
-    # Among several classes most probabilities are near zero, and would take most of the bins.
-    edges, measure = (edges, "width") if by_width else (np.quantile(predicted, edges), "size")
-    bins = edges.searchsorted(predicted)
-    bins = np.unique(bins, return_inverse=True)[1]
-    means = [
-        np.bincount(bins, weights * v) / np.bincount(bins, weights) for v in (predicted, observed)
-    ]
-    ax.plot(*means, "o-", color=PALETTE[0], linewidth=1, markersize=4, clip_on=False)
-    ax.set(xlim=(0, 1), ylim=(0, 1), ylabel=f"observed share, in bins of equal {measure}")
-    literal(ax.set_xlabel(f"predicted probability of {response}"))
-    _draw_diagonal(ax)
+def _draw_means(ax: Axes, observed: Floats, predicted: Floats, weights: Floats) -> str:
+    bins = binned(observed, predicted, weights)
+    ax.plot(bins.predicted, bins.observed, "o-", color=PALETTE[0], lw=1, ms=4, gid="bins")
+    return "mean "
 
 
-def _draw_roc(ax: Axes, observed: Floats, predicted: Floats, weights: Floats) -> None:
-    ranks = np.unique(-predicted, return_inverse=True)[1]
-    sums = [
-        np.append(0, np.bincount(ranks, weights * v).cumsum()) for v in (1 - observed, observed)
-    ]
-    if sums[0][-1] and sums[1][-1]:
-        ax.plot(*(each / each[-1] for each in sums), color=PALETTE[0], clip_on=False, zorder=3)
-    ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="false positive rate", ylabel="true positive rate")
-    _draw_diagonal(ax)
-
-
-def _draw_confusion(
-    ax: Axes, classes: tuple[str, ...], observed: Floats, predicted: Floats, weights: Floats
-) -> None:
-    """Shade the share of each observed class that was predicted as each."""
-    table = (observed.T * weights) @ np.eye(len(classes))[predicted.argmax(axis=1)]
-    shares = table / np.maximum(table.sum(axis=1, keepdims=True), 1e-300)
-    shades = LinearSegmentedColormap.from_list("shares", ["white", PALETTE[0]])
-    ax.imshow(shares, cmap=shades, vmin=0, vmax=1)
-    ax.set(xlabel="predicted class", ylabel="observed class")
-    places = range(0, len(classes), -(-len(classes) // MOST_CELLS))
-    names = [wording.shorten(classes[place], 14) for place in places]
-    slant: dict[str, Any] = (
-        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-        if sum(map(len, names)) > 24
-        else {}
-    )
-    ax.set_xticks(places, names, fontsize=SMALL, parse_math=False, **slant)
-    ax.set_yticks(places, names, fontsize=SMALL, parse_math=False)
-    if len(classes) <= MOST_CELLS:
-        size, unit = (SMALL, "%") if len(classes) <= 6 else ("x-small", "")
-        for row, column in np.argwhere(shares >= 0.005):
-            share = shares[row, column]
-            ink = "white" if share > 0.6 else "black"
-            ax.text(
-                column,
-                row,
-                f"{100 * share:.0f}{unit}",
-                color=ink,
-                fontsize=size,
-                ha="center",
-                va="center",
-            )
-        if not unit:
-            ax.set_xlabel("predicted class, % of each row")
-
-
-def _draw_survival(
-    ax: Axes, description: Description, observed: Floats, risks: Floats, weights: Floats
-) -> None:
+def _draw_survival(canvas: Canvas, rows: Assessed) -> None:
     """Draw the observed survival of each third of the rows by predicted risk, over all strata."""
-    pooled = observed.copy()
+    pooled, risks = rows.observed.copy(), rows.predicted
     pooled[:, STRATUM] = 0
     thirds = np.quantile(risks, [1 / 3, 2 / 3], method="lower").searchsorted(risks)
-    start = min(0.0, observed[:, STOP].min())
-    for third in np.unique(thirds)[::-1]:
-        y, own = pooled[thirds == third], weights[thirds == third]
-        hazards = description.distribution.baseline(y, own, np.zeros((1, len(y))))
-        survival = np.append(1, np.exp(-np.exp(hazards.log_hazards[0])))
-        times = np.concatenate([[start], hazards.times, [y[:, STOP].max()]])
-        name = f"{RISK_GROUPS[third]} risk" if thirds.any() else "every row"
-        colour = (PALETTE[0], GREY, PALETTE[1])[third]
-        ax.step(
-            times,
-            np.append(survival, survival[-1]),
+    if len(np.unique(thirds)) == 2:  # Ties left only two groups, so neither is in the middle.
+        thirds = 2 * (thirds > thirds.min())
+    (ax,) = canvas.panels((5.3 + 22 * CHARACTER, 3.7))
+    start, lines = min(0.0, pooled[:, STOP].min()), list[Line2D]()
+    for third in np.unique(thirds):
+        y, weights = pooled[thirds == third], rows.weights[thirds == third]
+        times, chances = _kaplan_meier(y, weights)
+        name = f"{RISK_GROUPS[third]} risk" if thirds.any() else "all at one risk"
+        lines += ax.step(
+            np.r_[start, times, y[:, STOP].max()],
+            np.append(chances, chances[-1]),
             where="post",
-            color=colour,
-            label=f"{name} ({len(y):,} rows)",
+            color=RAMP[2 * third],
+            label=f"{name} ({wording.counted(len(y), 'row', 'rows')})",
+            gid="survival",
         )
-    ax.set(xlim=(start, None), ylim=(0, 1.02), xlabel="time", ylabel="observed survival")
-    ax.legend(frameon=False, fontsize=SMALL, reverse=True)
-    open_frame(ax)
+    scale_survival(ax, start, pooled[:, STOP].max())
+    name_curves(ax, lines, dotted=True)
+    ax.set(xlabel="time", ylabel="observed survival (Kaplan–Meier)")
+    ax.set_title(rows.measure("concordance"), size=SMALL)
+
+
+def _kaplan_meier(y: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Return the event times, and the chance of surviving: 1, and then its value after each."""
+    # Without features, each step of Breslow's hazard is the share of those at risk who fail.
+    hazard = Cox(ties="breslow").baseline(y, weights, np.zeros((1, len(y))))
+    failing = np.diff(np.exp(hazard.log_hazards[0]), prepend=0)
+    return hazard.times, np.append(1, np.cumprod((1 - failing).clip(min=0)))

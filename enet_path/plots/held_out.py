@@ -1,6 +1,7 @@
 """The held-out loss along one path, and the range of it in which the choice is made."""
 
 import textwrap
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib import ticker
@@ -8,10 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from enet_path import wording
+from enet_path.palette import RAMP
 from enet_path.plots.marks import MarkedPath
 from enet_path.plots.style import GREY, NOTE, Key, ink, literal, open_frame
 from enet_path.plots.ticks import write_in_full
 from enet_path.records import Curve, Floats
+from enet_path.records.resampled import GAMMAS
 
 # The scale reaches this many standard errors from the best, which keeps their band legible.
 REACH = 5
@@ -30,16 +33,29 @@ def yardstick(curve: Curve) -> float:
     return float(min((guess for guess in guesses if guess > 0), default=STAND_IN))
 
 
-def draw_curve(ax: Axes, marked: MarkedPath, positions: Floats, *, zoom: bool = True) -> Key:
-    """Draw the score and its standard error at the path's first points. Return key entries."""
+def draw_curve(
+    ax: Axes,
+    marked: MarkedPath,
+    positions: Floats,
+    *,
+    zoom: bool = True,
+    gammas: Sequence[float] = (1.0,),
+) -> Key:
+    """Draw the score and its standard error at the path's first points. Return key entries.
+
+    After relaxing, the score at each of the `gammas` is drawn too.
+    """
     curve, score = marked.curve, marked.score
     assert curve is not None
     losses = np.where(np.isfinite(curve.mean_loss), curve.mean_loss, np.nan)[: len(positions)]
     mean, error = score.values(losses), curve.standard_error[: len(positions)]
     open_frame(ax)
     alone = len(positions) == 1
-    ax.plot(positions, mean, color=ink(), linewidth=1.4, gid="loss")
+    (line,) = ax.plot(positions, mean, color=ink(), linewidth=1.4, gid="loss")
     key = marked.draw_marks(ax, positions)
+    if curve.relaxation:
+        line.set_linewidth(2.4)
+        key |= {"at the best γ": line} | _draw_gammas(ax, marked, positions, gammas)
     if np.isfinite(marked.ceiling):
         low, high = mean - error, mean + error
         ax.fill_between(positions, low, high, color=GREY, alpha=0.45, linewidth=0, gid="ribbon")
@@ -61,11 +77,29 @@ def draw_curve(ax: Axes, marked: MarkedPath, positions: Floats, *, zoom: bool = 
     return key | marked.caution()
 
 
+def _draw_gammas(ax: Axes, marked: MarkedPath, positions: Floats, gammas: Sequence[float]) -> Key:
+    """Draw the score at each of some fixed gammas, as far as it has one."""
+    assert marked.curve is not None and marked.curve.relaxation is not None
+    key: Key = {}
+    for gamma, losses, colour in zip(
+        GAMMAS, marked.curve.relaxation.mean_losses, RAMP, strict=True
+    ):
+        if gamma in gammas:
+            scores = marked.score.values(np.where(np.isfinite(losses), losses, np.nan))
+            name = f"γ = {gamma:g}" + {0.0: ", refitted", 1.0: ", not relaxed"}.get(gamma, "")
+            (key[name],) = ax.plot(
+                positions, scores[: len(positions)], color=colour, lw=1, gid="gamma"
+            )
+    return key
+
+
 def _zoom(ax: Axes, marked: MarkedPath, losses: Floats) -> None:
     """Scale to the neighbourhood of the best, and say where a curve that is cut off starts."""
     assert marked.curve is not None
     score, step, least = marked.score, yardstick(marked.curve), np.nanmin(losses)
     worst = np.nanmax([least, *(mark.of(losses) for mark in marked.marks)])
+    if marked.curve.relaxation:  # What relaxing gained has to show.
+        worst = max(worst, marked.curve.relaxation.mean_losses[-1, : len(losses)].min())
     top = max(least + REACH * step, worst + step, np.nanquantile(losses, LEAST_SHOWN))
     if losses[0] < top + 2 * step:  # Cutting off so little would gain nothing.
         top = max(top, losses[0] + step)

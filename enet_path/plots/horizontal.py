@@ -8,6 +8,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from enet_path import effects, wording
+from enet_path.plots.lens import Lens
 from enet_path.plots.style import SMALL, literal
 from enet_path.plots.ticks import RoundAlphas, RoundestFirst, SizeTicks, write_in_full
 from enet_path.records import Description, Floats, Mask, PathRecord
@@ -88,12 +89,14 @@ class Horizontal:
         return lambda x: np.arcsinh((x - high) / unit), lambda y: high + unit * np.sinh(y)
 
     def size_axis(
-        self, ax: Axes, path: PathRecord, positions: Floats, *, brief: bool = False
+        self, ax: Axes, lens: Lens, path: PathRecord, positions: Floats, *, brief: bool = False
     ) -> None:
         """Say along the top how large the model is. Every ridge model has every feature."""
         if path.l1_ratio > 0:
             title = "non-zeros" if brief else wording.N_ACTIVE
-            labels = [f"{count:,}" for count in path.n_active]
+            if not lens.is_signed:
+                title = f"{lens.roster.noun}s" + ("" if brief else " in the model")
+            labels = [f"{count:,}" for count in np.diff(lens.curves(path).values.indptr)]
         elif path.degrees_of_freedom is not None:
             title = "degrees of freedom" if brief else wording.FREEDOM
             labels = [f"{df:,.{int(df < 99.95)}f}" for df in path.degrees_of_freedom]

@@ -14,10 +14,12 @@ from enet_path.effects import EXTRA_POINTS
 from enet_path.plots.canvas import Canvas
 from enet_path.plots.held_out import draw_curve, yardstick
 from enet_path.plots.horizontal import Horizontal, cell_edges, stretches
+from enet_path.plots.lens import Lens
 from enet_path.plots.marks import Mark, MarkedPath, all_paths
 from enet_path.plots.style import SMALL, ZONE, Key, foot_key, ink, literal, margin_key, open_frame
 from enet_path.plots.ticks import EvenTicks, write_in_full
 from enet_path.records import Floats, Study
+from enet_path.records.resampled import GAMMAS
 
 ROW_HEIGHT = 0.8
 # The colours span this many standard errors from the best. All that is worse is pale.
@@ -40,11 +42,11 @@ def draw_loss(
     paths, horizontal = all_paths(study, l1_ratio, alpha), Horizontal(x, study.description)
     positions = [horizontal.positions(marked.path) for marked in paths]
     if len(paths) == 1:
-        (ax,) = canvas.panels((7.2, 3.4))
+        (ax,) = canvas.panels((7.2, 4.0 if study.curves[0].relaxation else 3.4))
         horizontal.span(ax, positions[0])
-        horizontal.size_axis(ax, paths[0].path, positions[0])
+        horizontal.size_axis(ax, Lens.of(study.description), paths[0].path, positions[0])
         literal(ax.set_xlabel(horizontal.label(paths[0].penalty)))
-        margin_key(ax, draw_curve(ax, paths[0], positions[0], zoom=trim))
+        margin_key(ax, draw_curve(ax, paths[0], positions[0], zoom=trim, gammas=GAMMAS))
         return
     ax, side = canvas.panels((7.8, max(3.6, 2.2 + 0.4 * len(paths))), 2, 2, widths=(2.6, 1))
     horizontal.span(ax, np.concatenate(_contested(study, paths, positions) if trim else positions))
@@ -96,7 +98,7 @@ def _draw_map(
         mesh.set_rasterized(True)  # vector cells show hairline seams
         for first, last in stretches(edges, losses <= best.ceiling):
             outline = Rectangle((first, band[0]), last - first, ROW_HEIGHT, gid="within")
-            outline.set(fill=False, edgecolor="black", linewidth=1.2, zorder=3)
+            outline.set(fill=False, edgecolor=ink(), linewidth=1.2, zorder=3)
             key[f"within one standard\nerror of the {score.best}"] = ax.add_patch(outline)
         (dot,) = ax.plot(own[marked.curve.minimum], row, "o", color="white", ms=3.5, gid="own")
         dot.set(markeredgecolor="black", markeredgewidth=0.6, clip_on=False, zorder=3.5)

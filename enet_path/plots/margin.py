@@ -1,6 +1,6 @@
 """Names in the right margin, tied to their curves by leader lines."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.artist import Artist, allow_rasterization
@@ -42,9 +42,11 @@ class MarginNames(Artist):
     ax : Axes
     curves : list of Line2D
         Each is named by its label. Gaps in a curve are where it is zero.
+    leader : {"-", ":"}
+        The style of the lines that lead to the names.
     """
 
-    def __init__(self, ax: Axes, curves: list[Line2D]) -> None:
+    def __init__(self, ax: Axes, curves: list[Line2D], leader: Literal["-", ":"]) -> None:
         super().__init__()
         self.ax, self.curves = ax, curves
         self.names, self.leaders = [], []
@@ -54,7 +56,7 @@ class MarginNames(Artist):
             darker = tuple(0.82 * np.array(colour) + 0.18 * np.array(to_rgb(ink())))
             name = Text(text=str(curve.get_label()), color=darker, size=SMALL, va="center")
             self.names.append(literal(name))
-            self.leaders.append(Line2D([], [], color=colour, linewidth=0.6))
+            self.leaders.append(Line2D([], [], color=colour, linewidth=0.6, linestyle=leader))
         self.type_size = float(self.names[0].get_fontsize())
         for child in self.get_children():
             child.set(figure=ax.figure, transform=IdentityTransform())
@@ -122,7 +124,7 @@ class MarginNames(Artist):
         return end, float(height)
 
 
-def name_curves(ax: Axes, curves: list[Line2D]) -> None:
-    """Name the curves to the right of the panel, by their labels."""
+def name_curves(ax: Axes, curves: list[Line2D], *, dotted: bool = False) -> None:
+    """Name the curves in the right margin. A `dotted` leader cannot pass for more of its curve."""
     if curves:
-        ax.add_artist(MarginNames(ax, curves))
+        ax.add_artist(MarginNames(ax, curves, ":" if dotted else "-"))

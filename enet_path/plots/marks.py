@@ -10,8 +10,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from enet_path import effects, ratios, wording
+from enet_path.plots.lens import Lens
 from enet_path.plots.style import ZONE, Key, crosses, ink, note
-from enet_path.records import Curve, Description, Floats, PathRecord, Study
+from enet_path.records import Curve, Floats, PathRecord, Study
 from enet_path.wording import CHOSEN, ONE_SE, Score
 
 
@@ -58,13 +59,13 @@ class MarkedPath:
         assert self.curve is not None
         return Score.of(self.curve.metric)
 
-    def view(self, description: Description, trim: bool) -> effects.View:
+    def view(self, lens: Lens, trim: bool) -> effects.View:
         """Return the curves to rank by, the solved points nearest the marks, and how many show."""
-        curves, shown = effects.curves(description, self.path), len(self.path.alphas)
+        curves, shown = lens.curves(self.path), len(self.path.alphas)
         points = [round(mark.point) for mark in self.marks]
         if trim and self.curve is not None:
             reached = [math.ceil(mark.point) for mark in self.marks]
-            penalised = curves.without(description.penalty_factor == 0)
+            penalised = curves.without(lens.roster.unpenalised)
             shown = effects.useful_points(self.path, penalised, reached)
         return effects.View(curves, points, shown)
 
@@ -99,7 +100,7 @@ class MarkedPath:
         places = [self.position(mark, positions) for mark in self.marks]
         if not brief and ax.get_xlim()[1] in places:  # A rule on the very edge would be clipped.
             start, end = (scale := ax.xaxis.get_transform()).transform(np.array(ax.get_xlim()))
-            ax.set_xlim(*scale.inverted().transform(np.array([start, end + (end - start) / 60])))
+            ax.set_xlim(right=scale.inverted().transform(np.array([end + (end - start) / 60]))[0])
         for mark, place in zip(self.marks, places, strict=True):
             key[mark.name if brief else self.describe(mark)] = ax.axvline(
                 place, color=ink(), linewidth=0.9, linestyle=mark.linestyle, gid=mark.name

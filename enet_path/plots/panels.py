@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from enet_path import effects, wording
 from enet_path.plots.canvas import Canvas, outermost
 from enet_path.plots.horizontal import Horizontal
+from enet_path.plots.lens import Lens, Output
 from enet_path.plots.margin import name_curves
 from enet_path.plots.marks import MarkedPath, all_paths
-from enet_path.plots.roster import Highlight, Roster
+from enet_path.plots.roster import Highlight
 from enet_path.plots.style import GREY, SMALL, Key, label_side, literal, margin_key
 from enet_path.plots.trajectories import Cast
 from enet_path.records import Floats, Study
@@ -30,6 +30,8 @@ def draw_panels(
     units: str = "sd",
     l1_ratio: float | None = None,
     alpha: float | None = None,
+    output: Output = None,
+    by: str | None = None,
     highlight: Highlight = None,
     n_labels: int | None = None,
     trim: bool = True,
@@ -37,13 +39,14 @@ def draw_panels(
     """Draw every ratio's trajectories in the same colours. `draw` describes the options."""
     description, paths = study.description, all_paths(study, l1_ratio, alpha)
     horizontal = Horizontal(x, description, stretched=x == "deviance")
-    views = [marked.view(description, trim) for marked in paths]
-    curves = [effects.curves(description, marked.path, units) for marked in paths]
+    lens = Lens.of(description, output, by)
+    views = [marked.view(lens, trim) for marked in paths]
+    curves = [lens.curves(marked.path, units) for marked in paths]
     positions = [horizontal.positions(m.path)[: v.shown] for m, v in zip(paths, views, strict=True)]
     if study.curves and trim and x != "alpha":
         positions = _cut_together(paths, positions)
         horizontal = replace(horizontal, focus=_focus(paths, positions))
-    cast = Cast.choose(Roster.of(description), views, canvas, highlight, n_labels)
+    cast = Cast.choose(lens.roster, views, canvas, highlight, n_labels)
 
     margin, names_height = cast.margin
     axes = canvas.grid(len(paths), max(3.1, names_height + 1.5), margin + 0.4)
@@ -52,17 +55,17 @@ def draw_panels(
     for ax, marked, drawn, own in zip(axes, paths, curves, positions, strict=True):
         # The ratios' alphas differ by orders of magnitude, so on that axis each keeps its own.
         horizontal.span(ax, own if x == "alpha" else np.concatenate(positions))
-        horizontal.size_axis(ax, marked.path, own, brief=True)
+        horizontal.size_axis(ax, lens, marked.path, own, brief=True)
         lines, _, symbols = cast.draw(ax, drawn, marked, own)
         if any(collection.get_gid() == "others" for collection in ax.collections):
-            key["other features"] = Line2D([], [], color=GREY, linewidth=1)
+            key[f"other {lens.roster.noun}s"] = Line2D([], [], color=GREY, linewidth=1)
         key |= symbols | marked.draw_marks(ax, own, brief=True) | marked.caution()
         literal(ax.set_title(marked.title, size="medium", weight="bold"))
         if ax in last_column:
             name_curves(ax, lines)
     level_heights(axes)
     for ax in outermost(axes, "left"):
-        label_side(ax, wording.coefficient_label(description, units))
+        label_side(ax, lens.label(units))
     for ax in outermost(axes, "bottom"):
         literal(ax.set_xlabel(horizontal.label(), fontsize=SMALL))
     margin_key(last_column[-1], key, below=True)

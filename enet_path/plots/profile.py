@@ -3,22 +3,24 @@
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.colors import FuncNorm, LinearSegmentedColormap, to_rgb
+from matplotlib.colors import FuncNorm
 
 from enet_path import effects, wording
 from enet_path.effects import Curves
 from enet_path.palette import NEGATIVE, POSITIVE
 from enet_path.plots.canvas import Canvas
-from enet_path.plots.chosen import effects_of, model_at, title_of
+from enet_path.plots.chosen import model_at, title_of
 from enet_path.plots.horizontal import signed_root, signed_square
 from enet_path.plots.labels import CHARACTER, labels_for
+from enet_path.plots.lens import Lens, Output
 from enet_path.plots.marks import MarkedPath, one_path
 from enet_path.plots.places import Places
-from enet_path.plots.roster import Roster, how_many
+from enet_path.plots.roster import Highlight, Roster, how_many
 from enet_path.plots.style import (
     NOTE,
     SMALL,
     Key,
+    colour_bar,
     crosses,
     foot_key,
     ink,
@@ -27,6 +29,7 @@ from enet_path.plots.style import (
     note,
     open_frame,
     say_empty,
+    sign_colours,
     tally,
 )
 from enet_path.plots.ticks import write_in_full
@@ -42,15 +45,22 @@ MOST_DOTS, MOST_STEMS = 120, 1500
 
 
 def draw_model_profile(
-    model: ModelRecord, canvas: Canvas, *, units: str = "sd", n_labels: int | None = None
+    model: ModelRecord,
+    canvas: Canvas,
+    *,
+    units: str = "sd",
+    output: Output = None,
+    highlight: Highlight = None,
+    n_labels: int | None = None,
 ) -> None:
     """Draw one model's coefficients. `draw_model` describes the options."""
-    places, values = Places.of(model.description), effects_of(model, units)
-    count = how_many(n_labels, USUAL_PEAKS)
+    places, lens = Places.of(model.description), Lens.of(model.description, output, "feature")
+    count, asked = how_many(n_labels, USUAL_PEAKS), lens.roster.find(highlight)
+    values = lens.heights(model, units)
     (ax,) = canvas.panels((WIDTH, 3.3))
-    key = draw_stems(ax, places, Roster.of(model.description), values, count)
+    key = draw_stems(ax, places, lens, values, count, asked)
     literal(ax.set_title(title_of(model), loc="left", size=SMALL))
-    label_side(ax, wording.coefficient_label(model.description, units))
+    label_side(ax, lens.label(units))
     foot_key(ax, key | _finish_axis(ax, places, len(values)))
 
 
@@ -61,14 +71,22 @@ def draw_profile(
     units: str = "sd",
     l1_ratio: float | None = None,
     alpha: float | None = None,
+    output: Output = None,
+    highlight: Highlight = None,
     n_labels: int | None = None,
     trim: bool = True,
 ) -> None:
     """Draw a map of the path, under its marked model. `draw` describes the options."""
     description, marked = study.description, one_path(study, l1_ratio, alpha)
-    path, places, roster = marked.path, Places.of(description), Roster.of(description)
-    view, curves = marked.view(description, trim), effects.curves(description, path, units)
-    count, label = how_many(n_labels, USUAL_PEAKS), wording.coefficient_label(description, units)
+    path, places, lens = (
+        marked.path,
+        Places.of(description),
+        Lens.of(description, output, "feature"),
+    )
+    view, curves, label = marked.view(lens, trim), lens.curves(path, units), lens.label(units)
+    count, asked = how_many(n_labels, USUAL_PEAKS), lens.roster.find(highlight)
+    if asked is not None and not view.marks:
+        raise ValueError("highlight names the peaks of one model's profile, so give an alpha too")
     heights = (2.2, 2.4) if view.marks else (3.0,)
     axes = canvas.stack((WIDTH, sum(heights) + 1.1), heights)
     title, key = marked.penalty, {}
@@ -76,26 +94,26 @@ def draw_profile(
         model = model_at(study, path, point)
         if marked.gamma(point) < 1:
             model = model._replace(remark="before relaxing")
-        title, key = (
-            title_of(model),
-            draw_stems(axes[0], places, roster, effects_of(model, units), count),
-        )
+        title = title_of(model)
+        key = draw_stems(axes[0], places, lens, lens.heights(model, units), count, asked)
         label_side(axes[0], label)
     literal(axes[0].set_title(title, loc="left", size=SMALL))
-    draw_map(axes[-1], places, roster, curves, view.shown, label)
+    draw_map(axes[-1], places, lens, curves, view.shown, label)
     key = _mark_map(axes[-1], marked, view.shown) | key
     foot_key(axes[-1], key | _finish_axis(axes[-1], places, description.n_features))
 
 
-def draw_stems(ax: Axes, places: Places, roster: Roster, values: Floats, count: int) -> Key:
-    """Draw a stem for each non-zero of the p `values`, and name up to `count` peaks."""
+def draw_stems(
+    ax: Axes, places: Places, lens: Lens, values: Floats, count: int, asked: Indices | None
+) -> Key:
+    """Draw a stem for each non-zero of the p `values`. Name those `asked`, or `count` peaks."""
     open_frame(ax)
     ax.axhline(0, color=ink(), linewidth=0.6)
-    dwarfing = roster.dwarfing(np.abs(values))[places.features]
+    dwarfing = lens.roster.dwarfing(np.abs(values))[places.features]
     x, heights = places.coordinates, values[places.features]
     low, high = heights[~dwarfing].min(initial=0), heights[~dwarfing].max(initial=0)
     room = 0.14 * (high - low) or 1.0
-    ax.set_ylim(low - room, high + room)
+    ax.set_ylim(low - room * lens.is_signed, high + room)
     n_stems = np.count_nonzero(heights)
     for colour, sign in (POSITIVE, 1), (NEGATIVE, -1):
         at, sizes = x, np.maximum(sign * heights, 0)
@@ -110,28 +128,36 @@ def draw_stems(ax: Axes, places: Places, roster: Roster, values: Floats, count: 
         )
         if n_stems <= MOST_DOTS:
             ax.plot(at, tips, "o", color=colour, markersize=3)
-    _name_peaks(ax, places, roster, np.where(dwarfing, 0, heights), count)
+    unnamed = _name_peaks(ax, places, lens.roster, np.where(dwarfing, 0, heights), count, asked)
     write_in_full(ax.yaxis)
     if not values.any():
         say_empty(ax)
-    return note(f"{dwarfing.sum():,} unpenalised off the scale") if dwarfing.any() else {}
+    key = note(f"{dwarfing.sum():,} unpenalised off the scale") if dwarfing.any() else {}
+    return key | tally(unnamed, "highlighted name has no room", "highlighted names have no room")
 
 
-def _name_peaks(ax: Axes, places: Places, roster: Roster, heights: Floats, count: int) -> None:
-    """Name the tallest stems that have clear space on both sides for a label."""
+def _name_peaks(
+    ax: Axes, places: Places, roster: Roster, heights: Floats, count: int, asked: Indices | None
+) -> int:
+    """Name the tallest stems that have clear space for a label, or else those `asked` for.
+
+    Return how many of those had no room.
+    """
     along = (places.coordinates - places.coordinates[0]) / (np.ptp(places.coordinates) or 1)
     inches = 0.9 * ax.bbox.width / ax.figure.dpi
     sizes = np.abs(heights)
     candidates = effects.largest([sizes * (sizes >= LOWEST_PEAK * sizes.max())], 25 * count)
+    if asked is not None:
+        candidates, count = np.flatnonzero(np.isin(places.features, asked)), len(asked)
     labels = labels_for(roster, places.features[candidates], PEAK_WIDTH, wrap=False)
     taken: list[tuple[float, float, float]] = []
     for peak, label in zip(candidates, labels, strict=True):
         if len(taken) == count:
             break
-        sign, width = np.sign(heights[peak]), CHARACTER * (len(label) + 1) / inches
+        sign, width = np.sign(heights[peak]) or 1, CHARACTER * (len(label) + 1) / inches
         left = np.clip(along[peak] - width / 2, 0, max(1 - width, 0))
         under = (along >= left) & (along <= left + width)
-        hides = (sign * heights[under] > abs(heights[peak])).any()
+        hides = asked is None and (sign * heights[under] > abs(heights[peak])).any()
         if hides or any(side == sign and a < left + width and left < b for side, a, b in taken):
             continue
         taken.append((sign, left, left + width))
@@ -144,11 +170,10 @@ def _name_peaks(ax: Axes, places: Places, roster: Roster, heights: Floats, count
         ax.plot(
             places.coordinates[peak], heights[peak], "o", color=ink(), ms=3.5, mfc="none", mew=0.7
         )
+    return 0 if asked is None else len(asked) - len(taken)
 
 
-def draw_map(
-    ax: Axes, places: Places, roster: Roster, curves: Curves, shown: int, label: str
-) -> None:
+def draw_map(ax: Axes, places: Places, lens: Lens, curves: Curves, shown: int, label: str) -> None:
     """Colour a row for each of the first points. A cell shows its largest coefficient."""
     is_sparse = np.diff(curves.values.indptr)[:shown].max() < len(places.features) / 4
     edges, cells = places.cells(SPARSE_CELLS if is_sparse else DENSE_CELLS)
@@ -160,22 +185,18 @@ def draw_map(
         np.minimum.at(lows[point], cell_of[active], heights)
     values = np.where(highs >= -lows, highs, lows)[:, :-1]
     sizes = curves.peaks(range(shown))
-    limit = sizes[places.features][~roster.dwarfing(sizes)[places.features]].max(initial=0) or 1.0
+    limit = (
+        sizes[places.features][~lens.roster.dwarfing(sizes)[places.features]].max(initial=0) or 1.0
+    )
     # Colours follow the square root, so that a feature shows from where it enters.
-    norm = FuncNorm((signed_root, signed_square), -limit, limit)
-    # The largest shade towards the colour of text, so they stand out on a dark page too.
-    ends = [np.add(to_rgb(colour), to_rgb(ink())) / 2 for colour in (NEGATIVE, POSITIVE)]
-    shades = [tuple(ends[0]), NEGATIVE, ax.get_facecolor(), POSITIVE, tuple(ends[1])]
-    colours = LinearSegmentedColormap.from_list("signs", shades, N=255)
+    norm = FuncNorm((signed_root, signed_square), -limit * lens.is_signed, limit)
+    colours = sign_colours(ax, signed=lens.is_signed)
     mesh = ax.pcolormesh(edges, np.arange(shown + 1) - 0.5, values, norm=norm, cmap=colours)
     mesh.set(rasterized=True, gid="map")
     ax.set_ylim(shown - 0.5, -0.5)
     ax.tick_params(labelsize=SMALL)
-    bar = ax.figure.colorbar(mesh, cax=ax.inset_axes((1.02, 0, 0.022, 1)))
-    bar.locator = ticker.MaxNLocator(8, steps=[1, 2, 5, 10], symmetric=True)
-    bar.ax.tick_params(labelsize=SMALL)
-    write_in_full(bar.ax.yaxis)
-    label_side(bar.ax, label, SMALL)
+    bar = colour_bar(ax, mesh, label)
+    bar.locator = ticker.MaxNLocator(8 if lens.is_signed else 5, steps=[1, 2, 5, 10])
 
 
 def _mark_map(ax: Axes, marked: MarkedPath, shown: int) -> Key:

@@ -1,9 +1,10 @@
 """Who a figure's curves or rows stand for, and which of them the user asked to name."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -37,14 +38,37 @@ class Roster:
 
     @classmethod
     def of(cls, description: Description) -> "Roster":
-        """List a result's features."""
-        names = Names(description.n_features, description.given_names, description.columns)
+        """List a result's features. A group's name stands for all of its own."""
         return cls(
             description.name,
             partial(wording.rarity, description),
-            partial(names.find, argument="highlight"),
+            partial(_features_named, description),
             description.penalty_factor == 0,
         )
+
+    @classmethod
+    def of_groups(cls, description: Description) -> "Roster":
+        """List a result's groups. A feature's name stands for its group."""
+        groups, names = description.feature_groups, description.group_names
+        assert groups is not None
+
+        def positions(name: str) -> list[int]:
+            if name in names:
+                return [names.index(name)]
+            return groups[_features_named(description, name)].tolist()
+
+        sizes = np.bincount(groups, minlength=len(names))
+        return cls(
+            names.__getitem__,
+            lambda group: f"{sizes[group]:,} features" if sizes[group] > 1 else "",
+            positions,
+            np.bincount(groups, description.penalty_factor == 0, len(names)) > 0,
+            "group",
+        )
+
+    def remarked(self, remark: Callable[[int], str]) -> "Roster":
+        """Return this roster with a further remark, ahead of its own."""
+        return replace(self, remark=lambda j: ", ".join(filter(None, [remark(j), self.remark(j)])))
 
     def count(self, number: int) -> str:
         """Write a number of members, as in "3 features"."""
@@ -54,9 +78,7 @@ class Roster:
         """Return the members that the user asked for, in the user's order."""
         if highlight is None:
             return None
-        alone = isinstance(highlight, str) or not np.iterable(highlight)
-        wanted: Iterable[object] = [highlight] if alone else highlight  # type: ignore[assignment]
-        found = [j for item in wanted for j in self._matches(item)]
+        found = [j for item in listed(highlight) for j in self._matches(item)]
         return np.array(list(dict.fromkeys(found)), dtype=np.intp)
 
     def dwarfing(self, sizes: Floats) -> Mask:
@@ -71,6 +93,20 @@ class Roster:
         if not 0 <= int(item) <= (last := len(self.unpenalised) - 1):
             raise ValueError(f"highlight has position {item}, but they run from 0 to {last}")
         return [int(item)]
+
+
+def _features_named(description: Description, name: str) -> list[int]:
+    groups: dict[str, list[int]] = {}
+    if description.feature_groups is not None:
+        for feature, group in enumerate(description.feature_groups.tolist()):
+            groups.setdefault(description.group_names[group], []).append(feature)
+    names = Names(description.n_features, description.given_names, description.columns, groups)
+    return names.find(name, "highlight")
+
+
+def listed(items: Any) -> list[Any]:
+    """Return an option that takes one item or several as a list."""
+    return [items] if isinstance(items, str) or not np.iterable(items) else list(items)
 
 
 def how_many(n_labels: int | None, default: int) -> int:

@@ -1,69 +1,98 @@
 """Selection frequencies along the path, with the stable features named."""
 
-import os
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from scipy import sparse
 
 from enet_path import wording
+from enet_path.effects import Curves
 from enet_path.palette import PALETTE
 from enet_path.plots.canvas import Canvas
 from enet_path.plots.horizontal import Horizontal
+from enet_path.plots.labels import NAME_WIDTH, labels_for
+from enet_path.plots.lens import Lens
 from enet_path.plots.margin import name_curves
-from enet_path.plots.style import GREY, ZONE, Key, foot_key, ink, literal, open_frame
-from enet_path.records import Indices, Study
+from enet_path.plots.marks import MarkedPath
+from enet_path.plots.roster import Highlight, how_many
+from enet_path.plots.style import ZONE, Key, foot_key, ink, label_side, literal, note
+from enet_path.plots.trajectories import Cast
+from enet_path.records import Floats, Indices, Study
 
-MOST_OTHERS = 300  # Further curves would only thicken the band along the bottom.
-NAME_WIDTH = 24
+FEWEST_NAMES = 5  # The runners-up show how near the threshold came to giving another list.
 
 
-def draw_stability(
-    study: Study,
-    stable: Indices,
-    reach: int,
-    threshold: float,
-    expected_false: float,
-    ax: Any,
-    file: str | os.PathLike[str] | None,
-) -> Figure:
-    """Draw each feature's frequency, and shade the first `reach` points, where the bound holds."""
-    record, known, alphas = study.stability, study.description, study.paths[0].alphas
+class Selection(NamedTuple):
+    """What stability selection made of its frequencies.
+
+    `ranked` holds the features by their `peaks`: their highest frequencies on the first `reach`
+    points, over which at most `expected_false` are expected to pass the `threshold` by chance.
+    """
+
+    study: Study
+    ranked: Indices
+    peaks: Floats
+    reach: int
+    threshold: float
+    expected_false: float
+
+
+def draw_frequencies(
+    selection: Selection,
+    canvas: Canvas,
+    *,
+    by: str | None = None,
+    highlight: Highlight = None,
+    n_labels: int | None = None,
+) -> None:
+    """Draw each feature's frequency, and shade the stretch on which the bound holds."""
+    study, reach, threshold = selection.study, selection.reach, selection.threshold
+    record, marked = study.stability, MarkedPath(study.paths[0], study.response_scale)
     assert record is not None
-    canvas, horizontal = Canvas(ax, file), Horizontal("alpha", known)
-    (ax,) = canvas.panels((6.8, 4.0))
+    lens, alphas = Lens.of(study.description, by=by), marked.path.alphas
+    roster, counts, ranked = lens.roster, record.counts, selection.ranked
+    stable = ranked[selection.peaks >= threshold]
+    if lens.by_group:
+        counts, ranked, stable = _by_group(study, counts, ranked, stable)
+    # An unpenalised feature is in every model, which says nothing about it.
+    shares = sparse.csr_array(counts * ~roster.unpenalised, dtype=float)
+    shares.eliminate_zeros()
+    shares.data /= record.n_subsamples
+    curves = Curves(shares, np.ones(shares.shape[1]))
+    named = roster.find(highlight)
+    if named is None:
+        named = ranked[: how_many(n_labels, np.clip(len(stable), FEWEST_NAMES, len(PALETTE)))]
+    roster = roster.remarked(lambda j: "stable" if j in stable else "")
+    cast = Cast(roster, named, labels_for(roster, named, NAME_WIDTH, wrap=True), banded=False)
+
+    (ax,) = canvas.panels((5.5 + cast.margin[0], 4.3))
+    horizontal = Horizontal("alpha", study.description)
     horizontal.span(ax, alphas)
-    open_frame(ax)
-
-    named, peaks = stable[: len(PALETTE)], record.peaks(len(alphas))
-    peaks[named] = 0
-    leading = np.argsort(-peaks, kind="stable")[: min(MOST_OTHERS, np.count_nonzero(peaks))]
-    others = np.union1d(leading, stable[len(named) :])
-    frequencies = record.counts[:, np.r_[named, others]].toarray().T / record.n_subsamples
-    segments = [np.c_[alphas, row] for row in frequencies[len(named) :]]
-    ax.add_collection(LineCollection(segments, color=GREY, linewidth=0.5), autolim=False)
-    curves = []
-    for feature, row, colour in zip(named, frequencies, PALETTE, strict=False):
-        name = wording.shorten(known.name(feature), NAME_WIDTH)
-        curves += ax.plot(alphas, row, color=colour, linewidth=1.5, label=name)
-    name_curves(ax, curves)
-
-    key: Key = {}
+    lines, others, _ = cast.draw(ax, curves, marked, alphas)
+    name_curves(ax, lines)
+    ax.set_ylim(0, 1.02)
+    label_side(ax, f"share of {record.n_subsamples:,} halves\nthat select the {roster.noun}")
+    literal(ax.set_xlabel(horizontal.label(marked.penalty)))
+    rule = ax.axhline(threshold, color=ink(), linewidth=0.7, linestyle="--", gid="threshold")
+    key: Key = {f"threshold, {threshold:g}": rule}
     if reach:
-        ax.axvspan(alphas[0], alphas[reach - 1], color=ZONE, linewidth=0, zorder=0)
-        key[f"at most {expected_false:g} false expected"] = Patch(color=ZONE, linewidth=0)
-    key[f"threshold, {threshold:g}"] = ax.axhline(threshold, color=ink(), lw=0.7, linestyle="--")
-    if len(others):
-        unnamed = len(stable) - len(named)
-        words = f"other features, {unnamed:,} of them stable" if unnamed else "other features"
-        key[words] = Line2D([], [], color=GREY, linewidth=0.8)
-    ax.set(
-        ylim=(0, 1.02), ylabel=f"share of {record.n_subsamples:,} halves that select the feature"
+        ax.axvspan(alphas[0], alphas[reach - 1], color=ZONE, linewidth=0, zorder=0, gid="zone")
+        bound = f"at most {wording.number(selection.expected_false)} false expected"
+        key[bound] = Patch(color=ZONE, linewidth=0)
+    key |= note(
+        f"{roster.count(len(stable))} stable" if len(stable) else f"no {roster.noun} is stable"
     )
-    penalty = wording.ratio_name(study.paths[0].l1_ratio, study.response_scale)
-    literal(ax.set_xlabel(horizontal.label(penalty)))
-    foot_key(ax, key)
-    return canvas.finish()
+    foot_key(ax, key | others)
+
+
+def _by_group(
+    study: Study, counts: sparse.csr_array, ranked: Indices, stable: Indices
+) -> tuple[sparse.csr_array, Indices, Indices]:
+    """Let each group's most frequent feature stand for it, and turn lists of them into groups."""
+    groups = study.description.feature_groups
+    assert groups is not None
+    order = np.argsort(-counts.sum(axis=0), kind="stable")
+    leaders = order[np.unique(groups[order], return_index=True)[1]]
+    in_order = np.array(list(dict.fromkeys(groups[ranked])), dtype=np.intp)
+    return counts[:, leaders], in_order, np.unique(groups[stable])

@@ -1,6 +1,7 @@
 """Colours and type shared by the figures. Nothing here changes matplotlib's settings."""
 
 import textwrap
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -9,12 +10,17 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.colors import Colormap, LinearSegmentedColormap, to_rgb
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, ScaledTranslation
 
-from enet_path.wording import counted
+from enet_path.palette import NEGATIVE, POSITIVE
+from enet_path.plots.ticks import write_in_full
+from enet_path.wording import counted, shorten
 
 # Legend entries: each label, and an artist that looks like what it explains.
 Key = dict[str, Artist]
@@ -28,6 +34,8 @@ INDENT = 18
 # Points between the lowest name in the margin and a key below it.
 KEY_GAP = 12
 LETTERS_PER_EM = 2
+# A key's type as a share of the usual, and the letters that an entry's symbol and gap take up.
+KEY_TYPE, KEY_SYMBOL = 0.75, 9
 
 
 def ink() -> str:
@@ -60,11 +68,37 @@ def _family_with(code: int) -> str | None:
     return next((font.name for font in regular if _has_glyph(font.fname, code)), None)
 
 
-def label_side(ax: Axes, words: str, size: str | None = None) -> None:
-    """Label the vertical axis, on as many lines as its height calls for."""
-    width = max(int(LETTERS_PER_EM * _ems(ax, ax.bbox.height)), 24)
+def label_side(ax: Axes, words: str, size: str | None = None, height: float = 0) -> Text:
+    """Label the vertical axis, on as many lines as its height, or that in pixels, calls for."""
+    width = max(int(LETTERS_PER_EM * _ems(ax, height or ax.bbox.height)), 24)
     lines = [textwrap.fill(line, width) for line in words.split("\n")]
-    literal(ax.set_ylabel("\n".join(lines), size=size or mpl.rcParams["axes.labelsize"]))
+    return literal(ax.set_ylabel("\n".join(lines), size=size or mpl.rcParams["axes.labelsize"]))
+
+
+def title_tile(ax: Axes, words: str) -> None:
+    """Name one of many small panels."""
+    width = max(int(1.7 * _ems(ax, ax.bbox.width)), 12)
+    # A fixed height spares matplotlib measuring the panel.
+    literal(ax.set_title(shorten(words, width), size=SMALL, weight="bold", loc="left", y=1, pad=4))
+
+
+def sign_colours(ax: Axes, *, signed: bool = True) -> Colormap:
+    """Return colours from negative, or else from zero, to positive. Zero is the panel's own."""
+    # The largest shade towards the colour of text, so they stand out on a dark page too.
+    ends = [np.add(to_rgb(colour), to_rgb(ink())) / 2 for colour in (NEGATIVE, POSITIVE)]
+    shades = [tuple(ends[0]), NEGATIVE, ax.get_facecolor(), POSITIVE, tuple(ends[1])]
+    return LinearSegmentedColormap.from_list("signs", shades if signed else shades[2:], N=255)
+
+
+def colour_bar(
+    ax: Axes, scale: ScalarMappable, label: str, extend: str = "neither", width: float = 0.022
+) -> Colorbar:
+    """Explain a panel's colours in its right margin. `width` is a share of the panel's."""
+    bar = ax.figure.colorbar(scale, cax=ax.inset_axes((1 + width, 0, width, 1)), extend=extend)
+    bar.ax.tick_params(labelsize=SMALL)
+    write_in_full(bar.ax.yaxis)
+    label_side(bar.ax, label, SMALL)
+    return bar
 
 
 def open_frame(ax: Axes) -> None:
@@ -108,13 +142,26 @@ def margin_key(ax: Axes, entries: Key, *, below: bool = False) -> None:
     )
 
 
-def foot_key(ax: Axes, entries: Key) -> None:
-    """Put a legend in a row under the label of the horizontal axis."""
+def corner_key(ax: Axes, entries: Key) -> None:
+    """Put a legend in a panel's lower right corner, which its curves leave empty."""
+    backing = {"frameon": True, "edgecolor": "none", "facecolor": ax.get_facecolor()}
+    place = {"loc": "lower right", "bbox_to_anchor": (0.99, 0.02), "bbox_transform": ax.transAxes}
+    _add_key(ax, entries, Legend, **backing, **place)
+
+
+def foot_key(ax: Axes, entries: Key, across: Sequence[Axes] = ()) -> None:
+    """Put a legend in a row under the horizontal axis's label, which may run `across` panels."""
     lines = 2.7 + 1.2 * len(ax.get_xlabel().splitlines())
     gap = ScaledTranslation(0, -lines * mpl.rcParams["font.size"] / 72, ax.figure.dpi_scale_trans)
-    place = {"bbox_to_anchor": (0.5, 0), "bbox_transform": ax.transAxes + gap}
-    columns = min(len(entries), 3 if _ems(ax, ax.bbox.width) > 30 else 2)
-    _add_key(ax, entries, _FootLegend, loc="upper center", ncols=columns, **place)
+    anchor = ax.xaxis.label.get_position()[0], 0
+    place = {"bbox_to_anchor": anchor, "bbox_transform": ax.transAxes + gap}
+    ems = _ems(ax, Bbox.union([each.bbox for each in across or [ax]]).width)
+    columns = 3 if ems > 30 else 2
+    if sum(len(label) + KEY_SYMBOL for label in entries) < LETTERS_PER_EM * ems / KEY_TYPE:
+        columns = len(entries)
+    _add_key(
+        ax, entries, _FootLegend, loc="upper center", ncols=min(len(entries), columns), **place
+    )
 
 
 class _FootLegend(Legend):
@@ -133,12 +180,12 @@ def _ems(ax: Axes, pixels: float) -> float:
 def _add_key(ax: Axes, entries: Key, kind: type[Legend] = Legend, **place: Any) -> None:
     if not entries:
         return
+    place.setdefault("frameon", False)
     legend = kind(
         ax,
         list(entries.values()),
         list(entries),
-        fontsize=0.75 * mpl.rcParams["font.size"],
-        frameon=False,
+        fontsize=KEY_TYPE * mpl.rcParams["font.size"],
         borderpad=0,
         borderaxespad=0,
         handlelength=1.5,

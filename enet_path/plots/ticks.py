@@ -64,7 +64,8 @@ class RoundAlphas(ticker.Locator):
         low = max(low, self.floor)
         decades = 10 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
         runs = [np.outer(decades, steps).ravel() for steps in ([1, 2, 5], [1, 3])]
-        runs += [decades[::stride] for stride in range(1, len(decades) + 1)]
+        inside = decades[(decades >= low * (1 - 1e-9)) & (decades <= high * (1 + 1e-9))]
+        runs += [inside[::stride] for stride in range(1, len(inside) + 1)]
         if high < 8 * low:
             runs = [np.array(ticker.MaxNLocator(n).tick_values(low, high)) for n in (5, 3, 2, 1)]
         for run in runs:
@@ -87,7 +88,7 @@ class EvenTicks(ticker.Locator):
             ticks = run[(run >= low) & (run <= high)]
             if _apart(self.axis, ticks):
                 return list(ticks)
-        return list(ticks[:1])
+        return sorted(ticks, key=abs)[:1]
 
 
 class RoundestFirst(ticker.Locator):

@@ -41,6 +41,8 @@ class Cast:
     named: Indices
     labels: list[str]
     highlighted: bool = False
+    colours: Sequence[str] = PALETTE
+    banded: bool = True  # Whether a band covers the grey curves when only some are drawn.
 
     @classmethod
     def choose(
@@ -79,7 +81,7 @@ class Cast:
         values = curves.heights(self.named)[:, : len(positions)]
         free = self.roster.unpenalised[self.named]
         lines = []
-        for rank, (label, colour) in enumerate(zip(self.labels, cycle(PALETTE))):
+        for rank, (label, colour) in enumerate(zip(self.labels, cycle(self.colours))):
             lines += ax.plot(
                 positions,
                 _without_flat_zeros(values[rank]),
@@ -135,9 +137,10 @@ class Cast:
             if not len(self.named):
                 label = self.roster.count(len(others))
             crowded = len(others) > MOST_GREY_LINES
-            if crowded:
+            if crowded and self.banded:
                 low, high = _envelope(curves.without(self.named), shown)
                 ax.fill_between(positions, low, high, color=GREY, alpha=0.2, lw=0, gid="envelope")
+            if crowded:
                 others = _sample(others, curves.peaks(range(shown)))
                 label += f" ({len(others)} drawn)"
             values = curves.heights(others)[:, :shown]

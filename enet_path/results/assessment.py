@@ -1,6 +1,5 @@
 """How well a model, or a whole way of choosing one, predicts rows that it has not seen."""
 
-import os
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -60,12 +59,22 @@ class Assessment:
         names, values = zip(*self.metrics.items(), strict=True)
         return make_frame({"metric": np.array(names), "value": np.array(values)}, backend)
 
-    def plot(self, *, ax: Any = None, file: str | os.PathLike[str] | None = None) -> Any:
-        """Draw observed against predicted, in the way that suits the family."""
-        from enet_path.plots.assessment import draw_assessment
+    def plot(self, kind: str | None = None, **options: Any) -> Any:
+        """Draw observed against predicted.
 
-        rows = self.observed, self.predicted, self.weights
-        return draw_assessment(self.description, *rows, dict(self._measures.values()), ax, file)
+        Parameters
+        ----------
+        kind : {"predictions", "calibration", "roc", "confusion", "survival"}, optional
+            Numbers have the first two, classes the middle three, and survival times the last. By
+            default, one or two that suit the family.
+        **options
+            `ax` and `file`; see `enet_path.plots.draw`.
+        """
+        from enet_path.plots import draw_assessment
+        from enet_path.plots.assessed import Assessed
+
+        rows, measured = (self.observed, self.predicted, self.weights), self._measures.values()
+        return draw_assessment(Assessed(self.description, *rows, dict(measured)), kind, **options)
 
     def __repr__(self) -> str:
         return summary.assessment(self.title, self.description, len(self.observed), self._measures)

@@ -95,7 +95,7 @@ class Result:
 
         Parameters
         ----------
-        kind : {"path", "panels", "loss", "active", "profile", "optimality"}, optional
+        kind : {"path", "panels", "outputs", "loss", "active", "profile", "optimality"}, optional
             By default "panels" for a sweep, and otherwise "path".
         **options
             Such as `ax`, `x`, `highlight` and `file`; see `enet_path.plots.draw`.

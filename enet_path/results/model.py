@@ -391,19 +391,29 @@ class Model:
             baseline = self._kept_baseline() if options.flag(survival, "survival") else None
         storage.write(self._record()._replace(baseline=baseline), file)
 
-    def plot(self, kind: str = "effects", **options: Any) -> Any:
+    def plot(self, kind: str | None = "effects", **options: Any) -> Any:
         """Draw a figure.
 
         Parameters
         ----------
-        kind : {"effects", "profile"}
-            Named effects in order of size, or coefficients against their features' positions.
+        kind : {"effects", "profile", "survival"}
+            Named effects in order of size, coefficients against their features' positions, or a
+            Cox model's survival curves for the rows `X`.
         **options
             Such as `ax`, `units` and `file`; see `enet_path.plots.draw_model`.
         """
         from enet_path.plots import draw_model
 
-        return draw_model(self._record(), kind, **options)
+        return draw_model(self._record(), kind, self._risks, **options)
+
+    def _risks(self, X: Any, strata: Any, offset: Any) -> tuple[Baseline, Floats, Indices]:
+        """Return the baseline hazard, and the linear predictors and strata of rows to draw."""
+        require_survival(self.description, "the 'survival' figure")
+        if X is None:
+            raise ValueError("the 'survival' figure needs the rows to draw curves for, as X=")
+        require_aligned(X=X, offset=offset, strata=strata)
+        linear = self.predict(X, "linear", offset)
+        return self._hazard, linear, match_strata(strata, self.description.strata, len(linear))
 
     def _record(self) -> ModelRecord:
         return ModelRecord._make(getattr(self, _PRIVATE.get(k, k)) for k in ModelRecord._fields)

@@ -78,20 +78,35 @@ class StabilitySelection(Result):
         columns = {"feature": names, "frequency": peaks, "stable": peaks >= threshold}
         return make_frame(columns, backend)
 
-    def plot(  # type: ignore[override]
+    def plot(
         self,
+        kind: str | None = None,
         *,
         expected_false: float = 1.0,
         threshold: float = THRESHOLD,
-        ax: Any = None,
-        file: Any = None,
+        **options: Any,
     ) -> Any:
-        """Draw the frequencies along the path, and name the features that `select` gives."""
-        from enet_path.plots.stability import draw_stability
+        """Draw the frequencies along the path, and name the features that `select` gives.
 
-        ranked, peaks, reach = self._ranking(expected_false, threshold)
-        stable = ranked[peaks >= threshold]
-        return draw_stability(self.study, stable, reach, threshold, expected_false, ax, file)
+        Parameters
+        ----------
+        kind : str, optional
+            "stability", the default, or any kind of figure of the `path` on all the rows.
+        expected_false, threshold : float
+            As in `select`.
+        **options
+            Such as `ax`, `highlight` and `file`; see `enet_path.plots.draw`.
+        """
+        from enet_path.plots import KINDS, draw_stability
+        from enet_path.plots.stability import Selection
+
+        if kind in KINDS:
+            return self.path.plot(kind, **options)
+        if kind not in (None, "stability"):
+            offered = ", ".join(map(repr, ("stability", *KINDS)))
+            raise ValueError(f"kind must be one of {offered}, not {kind!r}")
+        ranking = self._ranking(expected_false, threshold)
+        return draw_stability(Selection(self.study, *ranking, threshold, expected_false), **options)
 
     @property
     def _candidates(self) -> Mask:

@@ -11,10 +11,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 from scipy import sparse
 
+from enet_path import plots
 from enet_path.families.gaussian import Gaussian
 from enet_path.records import Curve, Description, PathRecord, Study
 
 mpl.use("agg")
+
+KINDS = tuple(kind for kind in plots.KINDS if kind != "outputs")  # Those of one output.
 
 
 @pytest.fixture(autouse=True)

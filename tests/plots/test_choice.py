@@ -10,7 +10,8 @@ from scipy import sparse
 import enet_path
 from enet_path import effects
 from enet_path.palette import PALETTE
-from enet_path.plots import KINDS, draw
+from enet_path.plots import draw
+from tests.plots.conftest import KINDS
 
 
 def with_curves(study, **changes):

@@ -14,8 +14,9 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from enet_path.families import Binomial, Gaussian, Poisson
-from enet_path.plots import KINDS, draw
+from enet_path.plots import draw
 from enet_path.records import Column, Columns
+from tests.plots.conftest import KINDS
 
 
 def drawn(ax, gid):

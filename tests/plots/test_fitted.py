@@ -7,7 +7,8 @@ import pytest
 
 import enet_path
 from enet_path.datasets import load_diabetes
-from enet_path.plots import KINDS, draw
+from enet_path.plots import draw
+from tests.plots.conftest import KINDS
 
 
 @pytest.mark.parametrize("name", ["diabetes", "hitters", "riboflavin", "gasoline", "we8there"])

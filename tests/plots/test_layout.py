@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib import font_manager, pyplot
 
-from enet_path.plots import KINDS, draw
+from enet_path.plots import draw
 from enet_path.plots.margin import spread
+from tests.plots.conftest import KINDS
 
 LONG_NAMES = tuple(
     f"percentage of households with {'very ' * (j % 9)}low income in district {j}"

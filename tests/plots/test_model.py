@@ -198,3 +198,11 @@ def test_a_ratio_near_one_is_spelt_out_and_explained(make_study, proofread):
         options = {} if kind in ("panels", "loss") else {"l1_ratio": "balanced"}
         words = " ".join(proofread(draw(study, kind, **options)))
         assert "0.9999999" in words and "half-way for this y" in words
+
+
+def test_a_profile_names_what_is_highlighted(make_study, drawn):
+    study = make_study(cv=True)
+    ax = draw(study, "profile", highlight=["x4", "x29"]).axes[0]
+    assert [name.get_text() for name in drawn(ax, "peak")] == ["x4", "x29"]
+    with pytest.raises(ValueError, match="give an alpha too"):
+        draw(make_study(), "profile", highlight="x4")

@@ -284,7 +284,7 @@ def test_stable_features_are_the_planted_ones_and_noise_keeps_to_the_bound(model
     ("model", "titles"),
     [
         ("classes", ["deviance", "accuracy"]),
-        ("responses", ["R²", "", ""]),
+        ("responses", ["", "", ""]),
         ("cox", ["concordance"]),
     ],
 )

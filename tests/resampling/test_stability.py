@@ -70,7 +70,9 @@ def test_it_prints_plots_and_saves_and_leaves_out_unpenalised_features(tmp_path)
     lines = saved.plot(file=tmp_path / "stable.png").axes[0].lines
     drawn = {line.get_label(): line.get_ydata() for line in lines}
     for name in names:
-        assert_array_equal(drawn[name], stable.frequencies[:, int(name[1:])])
+        assert_array_equal(
+            np.nan_to_num(drawn[f"{name} (stable)"]), stable.frequencies[:, int(name[1:])]
+        )
 
 
 def test_threads_change_nothing_and_x_is_not_copied():
