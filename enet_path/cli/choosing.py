@@ -3,6 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
+import enet_path
 from enet_path import Model, StabilitySelection, ratios
 from enet_path.cli.arguments import flag, given
 from enet_path.cli.output import remark
@@ -12,12 +13,21 @@ from enet_path.records import Study
 SIZES = ("n_features", "l1_norm")
 CHOICES = ("select", "alpha", *SIZES)
 VALIDATED = ("1se", "min")
+STABILITY_OPTIONS = ("expected_false", "threshold")
+
+
+def load(arguments: Namespace) -> Any:
+    """Read the saved file, which must be a stability selection if that has flags."""
+    result = enet_path.load(arguments.fit)
+    if not isinstance(result, StabilitySelection):
+        refuse_flags(arguments, f"{arguments.fit} is no stability selection", *STABILITY_OPTIONS)
+    return result
 
 
 def choose(result: Any, arguments: Namespace) -> Model:
     """Return the model that the flags ask for, and say which it is."""
     if isinstance(result, Model):
-        refuse_flags(arguments, "one model", *CHOICES, "l1_ratio", "data")
+        refuse_flags(arguments, f"{arguments.fit} holds one model", *CHOICES, "l1_ratio", "data")
         model, rule = result, None
     else:
         rule = arguments.select or (None if given(arguments, *CHOICES) else "1se")
@@ -30,10 +40,10 @@ def choose(result: Any, arguments: Namespace) -> Model:
     return model
 
 
-def refuse_flags(arguments: Namespace, held: str, *names: str) -> None:
-    """Raise an error if a flag was given that has no use for what the saved file holds."""
+def refuse_flags(arguments: Namespace, reason: str, *names: str) -> None:
+    """Raise an error if any of some flags was given."""
     for name in given(arguments, *names):
-        raise ValueError(f"{arguments.fit} holds {held}, so {flag(name)} has no use")
+        raise ValueError(f"{reason}, so {flag(name)} has no use")
 
 
 def place_to_show(result: Any, arguments: Namespace) -> dict[str, float]:

@@ -5,16 +5,13 @@ from argparse import Namespace
 from typing import Any
 
 import enet_path
-from enet_path import Model, StabilitySelection
+from enet_path import StabilitySelection
 from enet_path.cli.arguments import given
-from enet_path.cli.choosing import CHOICES, choose, place_to_show, refuse_flags
-from enet_path.cli.names import columns_named
+from enet_path.cli.choosing import CHOICES, STABILITY_OPTIONS, choose, load
+from enet_path.cli.drawing import explore, plot
 from enet_path.cli.output import check_outputs, remark, summarise, write_figure, write_table
 from enet_path.inputs.columns import ColumnError, MissingValuesError
 from enet_path.runtime import parallel
-
-FIGURE_OPTIONS = ("kind", "x", "units", "n_labels", "trim")
-STABILITY_OPTIONS = ("expected_false", "threshold")
 
 
 def run(arguments: Namespace) -> None:
@@ -90,42 +87,9 @@ def _save(result: Any, arguments: Namespace) -> str:
     return shlex.quote(str(arguments.output))
 
 
-def _load(arguments: Namespace) -> Any:
-    """Read the saved file, for a command that has flags for a stability selection."""
-    result = enet_path.load(arguments.fit)
-    if not isinstance(result, StabilitySelection):
-        refuse_flags(arguments, "no stability selection", *STABILITY_OPTIONS)
-    return result
-
-
-def plot(arguments: Namespace) -> None:
-    """Draw a saved fit, or one model."""
-    subject = _load(arguments)
-    options = given(arguments, *FIGURE_OPTIONS, *STABILITY_OPTIONS)
-    if isinstance(subject, Model) or arguments.kind == "effects":
-        subject = choose(subject, arguments)
-        about = subject.description
-    else:
-        options |= place_to_show(subject, arguments)
-        about = subject.study.description
-    if arguments.highlight:
-        options["highlight"] = columns_named(arguments.highlight, about.feature_names)
-    write_figure(subject, arguments.output, arguments.format, **options)
-
-
-def explore(arguments: Namespace) -> None:
-    """Write a saved fit's explorer."""
-    result = enet_path.load(arguments.fit)
-    if isinstance(result, Model):
-        raise ValueError(f"{arguments.fit} holds one model; explore the fit that it came from")
-    options = given(arguments, "max_megabytes") | place_to_show(result, arguments)
-    result.explore(arguments.output, source=str(arguments.fit), **options)
-    remark(f"Wrote {arguments.output}. Open it in a browser.")
-
-
 def select(arguments: Namespace) -> None:
     """Print the chosen model and save it alone, or list a stability selection's features."""
-    result = _load(arguments)
+    result = load(arguments)
     if isinstance(result, StabilitySelection) and not given(arguments, *CHOICES):
         table = result.to_frame("pyarrow", **given(arguments, *STABILITY_OPTIONS))
         write_table(table, arguments.output)
@@ -137,7 +101,7 @@ def select(arguments: Namespace) -> None:
 
 def coef(arguments: Namespace) -> None:
     """Print the chosen model's coefficients."""
-    model = choose(enet_path.load(arguments.fit), arguments)
+    model = choose(load(arguments), arguments)
     write_table(model.to_frame("pyarrow", zeros=arguments.all), arguments.output)
 
 
@@ -145,16 +109,18 @@ def predict(arguments: Namespace) -> None:
     """Print the chosen model's prediction for each row."""
     from enet_path.cli.predictions import predict_file
 
-    predict_file(choose(enet_path.load(arguments.fit), arguments), arguments)
+    predict_file(choose(load(arguments), arguments), arguments)
 
 
 def assess(arguments: Namespace) -> None:
     """Print how well the chosen model predicts new rows."""
     from enet_path.cli.predictions import assess_file
 
-    report = assess_file(choose(enet_path.load(arguments.fit), arguments), arguments)
+    if arguments.kind and not arguments.figure:
+        raise ValueError("--kind says what --plot draws, so give that too")
+    report = assess_file(choose(load(arguments), arguments), arguments)
     summarise(report, arguments)
     if arguments.output:
         write_table(report.to_frame("pyarrow"), arguments.output)
     if arguments.figure:
-        write_figure(report, arguments.figure)
+        write_figure(report, arguments.figure, **given(arguments, "kind"))

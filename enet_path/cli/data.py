@@ -88,7 +88,7 @@ def read_like(
     """Read the `needed` columns as an earlier fit did, and the text of those to `keep`."""
     if is_matrix(file):
         if keep:
-            _refuse_table_flags(arguments, "keep")
+            _refuse_table_flags(arguments, "keep", "label")
         return _read_matrix(file, sources, arguments)
     if (fitted := fit.expected_columns) is None or needed is None:
         raise ValueError(f"the fit has no column names to find in {file}; give it a matrix")

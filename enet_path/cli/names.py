@@ -7,17 +7,19 @@ from enet_path.inputs.columns import fold, listing
 
 
 def columns_named(
-    typed: Sequence[str], names: Sequence[str], where: object = "the data"
+    typed: Sequence[str], names: Sequence[str], where: object = "the data", noun: str = "column"
 ) -> list[str]:
     """Find the columns in a flag's values, each a name or names separated by commas."""
     asked = []
     for text in typed:
         is_one = "," not in text or fold(text) in map(fold, names)
         asked += [text] if is_one else [part.strip() for part in text.split(",")]
-    return find_names(asked, names, where)
+    return find_names(asked, names, where, noun)
 
 
-def find_names(asked: Sequence[str], names: Sequence[str], where: object) -> list[str]:
+def find_names(
+    asked: Sequence[str], names: Sequence[str], where: object, noun: str = "column"
+) -> list[str]:
     """Match names as typed to the real ones: exactly, or else whatever their letter case."""
     exact = set(names)
     if exact.issuperset(asked):
@@ -31,7 +33,7 @@ def find_names(asked: Sequence[str], names: Sequence[str], where: object) -> lis
         hint = f"It has {listing(names)}."
         if close and alike[close[0]][0] not in asked:
             hint = f"Did you mean {alike[close[0]][0]!r}?"
-        raise ValueError(f"{where} has no column {listing(absent)}. {hint}")
+        raise ValueError(f"{where} has no {noun} {listing(absent)}. {hint}")
     for name, found in matches.items():
         if len(found) > 1:
             raise ValueError(f"{name!r} could be any of {listing(found)}; type it exactly")

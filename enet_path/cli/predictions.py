@@ -21,12 +21,7 @@ def predict_file(model: Model, arguments: Namespace) -> None:
     kind = arguments.kind or ("survival" if times else "mean")
     if times and kind != "survival":
         raise ValueError(f"--times is for --kind survival, not {kind}")
-    if kind == "survival" and not about.distribution.has_risk_sets:
-        raise ValueError(f"survival curves need --family cox, but this fit is {about.family}")
-    needed = ("offset", "strata") if kind == "survival" else ("offset",)
-    roles.require_as_fitted(about, sources := given(arguments, *needed), *needed)
-    rows = _read(model, sources, arguments)
-    roles.require_numbers(rows.vectors.get("offset"), "--offset")
+    rows = rows_to_predict(model, kind, arguments, arguments.keep)
     if kind == "survival":
         times = times or model.event_times.tolist()
         curves = model.survival(rows.X, times, unseen=arguments.unseen, **rows.vectors)
@@ -34,6 +29,20 @@ def predict_file(model: Model, arguments: Namespace) -> None:
     else:
         values = model.predict(rows.X, kind, unseen=arguments.unseen, **rows.vectors)
         write_predictions(values, kind, about, rows, arguments.output)
+
+
+def rows_to_predict(
+    model: Model, kind: str, arguments: Namespace, keep: Sequence[str]
+) -> data.Data:
+    """Read new rows, with any offset and strata that this kind of prediction needs."""
+    about = model.description
+    if kind == "survival" and not about.distribution.has_risk_sets:
+        raise ValueError(f"survival curves need --family cox, but this fit is {about.family}")
+    needed = ("offset", "strata") if kind == "survival" else ("offset",)
+    roles.require_as_fitted(about, sources := given(arguments, *needed), *needed)
+    rows = _read(model, sources, arguments, keep)
+    roles.require_numbers(rows.vectors.get("offset"), "--offset")
+    return rows
 
 
 def assess_file(model: Model, arguments: Namespace) -> Assessment:
@@ -54,10 +63,13 @@ def write_predictions(
     _write(values, _headings(kind, about), rows, file)
 
 
-def _read(model: Model, sources: dict[str, Any], arguments: Namespace) -> data.Data:
+def _read(
+    model: Model, sources: dict[str, Any], arguments: Namespace, keep: Sequence[str] = ()
+) -> data.Data:
     about, needed = model.description, model.required_columns
-    options = given(arguments, "drop_missing", "keep")
-    return data.read_like(about, needed, arguments.new, sources, arguments, **options)
+    return data.read_like(
+        about, needed, arguments.new, sources, arguments, arguments.drop_missing, keep
+    )
 
 
 def _headings(kind: str, about: Description) -> list[str]:

@@ -18,6 +18,8 @@ FLAGS = {
     r"\b(event|status) == 2": "--event COLUMN=2",
     r"\b(joint|survival)=False": r"--no-\1",
     r"\b(feature|penalty|n|expected)_(groups|factor|subsamples|false)\b": r"--\1-\2",
+    r"\boutput=": "--class or --response",
+    r"\bby='([^']*)'": r"--by \1",
     r"\bsample_weight\b": "--weights",
     r"\bn_jobs\b": "--jobs",
     r"\bmax_iter or tol\b": "--max-iter or --tol",

@@ -8,6 +8,7 @@ from enet_path.cli.arguments.shared import (
     FORMATS,
     NAMES,
     SWITCH_OFF,
+    Add,
     add_conventions,
     add_jobs,
     add_no_survival,
@@ -16,6 +17,11 @@ from enet_path.cli.arguments.shared import (
 )
 from enet_path.cli.arguments.values import numbers, ratio
 
+FIGURES = (
+    *("path", "panels", "outputs", "loss", "active", "profile", "optimality"),
+    *("effects", "survival", "stability"),
+)
+ASSESSMENT_FIGURES = ("predictions", "calibration", "roc", "confusion", "survival")
 OF_DATA = "Those of --data. The target is by default the fit's."
 
 
@@ -25,9 +31,10 @@ def plot(parser: ArgumentParser) -> None:
     add_output(parser, "FILE", "the figure: .pdf, .png or .svg", required=True)
     add = parser.add_argument
     add("--format", choices=FIGURE_FORMATS, help="for a name like /dev/stdout, with no ending")
-    kinds = ("path", "panels", "loss", "active", "profile", "optimality", "effects")
     usual = "default: path; panels for several ratios without --cv; effects for one model"
-    add("--kind", choices=kinds, help=usual)
+    add("--kind", choices=FIGURES, help=usual)
+    _shown(add, "draw this class or response, not the norm over all; --kind outputs takes several")
+    add("--by", choices=("group", "feature"), help="draw each group's norm, or each feature")
     add("--x", choices=("alpha", "l1_norm", "deviance", "df"), help="the horizontal axis")
     add("--units", choices=("sd", "original"), help="per standard deviation (default) or per unit")
     add(
@@ -41,6 +48,13 @@ def plot(parser: ArgumentParser) -> None:
     add("--no-trim", dest="trim", **SWITCH_OFF, help=whole)
     _choice(parser, "the model to draw, or to mark on its ratio's path", solves=False)
     _stable_features(parser)
+    add = parser.add_argument_group("for survival curves").add_argument
+    add("--rows", dest="new", type=Path, metavar="FILE", help="the rows whose curves to draw")
+    add("--label", metavar="COLUMN", help="a name for each row's curve")
+    add("--strata", metavar="COLUMN", help="their strata, if the fit had any")
+    add("--offset", metavar="COLUMN", help="their offset, if the fit had one")
+    add("--drop-missing", action="store_true", help="leave out rows that have missing values")
+    add_conventions(parser)
 
 
 def explore(parser: ArgumentParser) -> None:
@@ -49,7 +63,9 @@ def explore(parser: ArgumentParser) -> None:
     add_output(parser, "FILE", "the page, such as pick.html; it needs no network", required=True)
     size = "leave out small coefficients to stay under this size (default: 5; inf keeps all)"
     parser.add_argument("--max-megabytes", type=float, metavar="M", help=size)
+    _shown(parser.add_argument, "the class or response to open on")
     _choice(parser, "the model to open on", solves=False)
+    _stable_features(parser)
 
 
 def select(parser: ArgumentParser) -> None:
@@ -90,6 +106,7 @@ def assess(parser: ArgumentParser) -> None:
     add_output(parser, "FILE", "also write the measures here, as CSV")
     figure = "draw the predictions against what was observed"
     parser.add_argument("--plot", dest="figure", type=Path, metavar="FILE", help=figure)
+    parser.add_argument("--kind", choices=ASSESSMENT_FIGURES, help="default: what suits the family")
     _choice(parser, columns="Those of NEW, and of any --data. The target is by default the fit's.")
 
 
@@ -100,6 +117,10 @@ def _new_rows(parser: ArgumentParser, dropping: str) -> None:
     add("--drop-missing", action="store_true", help=dropping)
     levels = "for a level that the fit never saw: no effect, with a warning (default) or not"
     add("--unseen", choices=("warn", "error", "ignore"), default="warn", help=levels)
+
+
+def _shown(add: Add, text: str) -> None:
+    add("--class", "--response", dest="shown", action="append", metavar="NAME", help=text)
 
 
 def _stable_features(parser: ArgumentParser) -> None:
