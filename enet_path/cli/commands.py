@@ -7,7 +7,7 @@ from typing import Any
 import enet_path
 from enet_path import StabilitySelection
 from enet_path.cli.arguments import given
-from enet_path.cli.choosing import CHOICES, STABILITY_OPTIONS, choose, load
+from enet_path.cli.choosing import CHOICES, STABILITY_OPTIONS, choose, load, refuse_flags
 from enet_path.cli.drawing import explore, plot
 from enet_path.cli.output import check_outputs, remark, summarise, write_figure, write_table
 from enet_path.inputs.columns import ColumnError, MissingValuesError
@@ -91,6 +91,7 @@ def select(arguments: Namespace) -> None:
     """Print the chosen model and save it alone, or list a stability selection's features."""
     result = load(arguments)
     if isinstance(result, StabilitySelection) and not given(arguments, *CHOICES):
+        refuse_flags(arguments, "no model is chosen", "l1_ratio", "data")
         table = result.to_frame("pyarrow", **given(arguments, *STABILITY_OPTIONS))
         write_table(table, arguments.output)
     elif arguments.output:

@@ -98,6 +98,7 @@ def test_a_matrix(run):
         ("--time status --event days", "--event COLUMN=VALUE"),
         ("--time days --event site", "'north', 'south', 'west'"),
         ("--time days --event status=dead", "no row with 'dead', only '0', '1'"),
+        ("--time days --event status --metric auc", "'concordance' for --family cox; not 'auc'"),
         ("--time site --event status", "--time needs numbers"),
         ("--start days --time age --event status", "start must come before"),
         ("--time status --event status", "both --time and --event name"),
