@@ -1,6 +1,7 @@
 """The figures and pages of the new models show what their flags ask for."""
 
 from pathlib import Path
+from xml.etree import ElementTree
 
 import matplotlib as mpl
 import pytest
@@ -12,15 +13,17 @@ from tests.cli.test_commands import X, y
 from tests.cli.test_models import FIT, KINDS, write
 from tests.cli.test_survival import DATA
 
+TEXT = "{http://www.w3.org/2000/svg}text"
+
 
 @pytest.fixture
-def words(run, monkeypatch):
+def words(run):
     """Return the text of a figure."""
 
     def words(line):
         with mpl.rc_context({"svg.fonttype": "none"}):
             run(f"{line} figure.svg")
-        return Path("figure.svg").read_text()
+        return "|".join(text.text or "" for text in ElementTree.parse("figure.svg").iter(TEXT))
 
     return words
 
@@ -38,6 +41,11 @@ def test_classes(run, words):
     assert "mid" in words("assess fit.npz data.csv --alpha 0.05 --kind confusion --plot")
     run("plot fit.npz --class top,mid -o a.png", error="name one class")
     run("plot fit.npz --class tops -o a.png", error="no class 'tops'. Did you mean 'top'?")
+
+
+def test_a_page_opens_on_a_class(run):
+    write(KINDS)
+    run(f"{FIT} -t kind --family multinomial")
     run("explore fit.npz --class Mid -o page.html")
     enet_path.load("fit.npz").explore("expected.html", source="fit.npz", output="mid")
     assert Path("page.html").read_bytes() == Path("expected.html").read_bytes()
@@ -65,5 +73,5 @@ def test_survival_curves(run, words):
     run(f"{FIT} --time days --event status --strata site")
     line = "plot fit.npz --alpha 0.05 --rows new.csv --strata site --label who --drop-missing -o"
     drawn = words(line)
-    assert "Ann" in drawn and "$x^2$" in drawn and ">Cy" not in drawn
+    assert "Ann" in drawn and "$x^2$" in drawn and "Cy" not in drawn
     run("plot fit.npz --kind survival -o a.png", error="--rows")
