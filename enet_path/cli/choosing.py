@@ -17,10 +17,12 @@ STABILITY_OPTIONS = ("expected_false", "threshold")
 
 
 def load(arguments: Namespace) -> Any:
-    """Read the saved file, which must be a stability selection if that has flags."""
+    """Read the saved file, and give it any training data that the flags name."""
     result = enet_path.load(arguments.fit)
     if not isinstance(result, StabilitySelection):
         refuse_flags(arguments, f"{arguments.fit} is no stability selection", *STABILITY_OPTIONS)
+    if arguments.data and not isinstance(result, Model):
+        return _with_data(result, arguments)
     return result
 
 
@@ -90,8 +92,6 @@ def _choose_from(result: Any, rule: str | None, arguments: Namespace) -> Model:
     elif rule not in VALIDATED:
         offered = _offered(study)
         raise ValueError(f"this fit has several ratios, so choose one with --l1-ratio: {offered}")
-    if getattr(arguments, "data", None):
-        result = _with_data(result, arguments)
 
     if ratio is not None and study.kind != "path":
         result = result[ratio]

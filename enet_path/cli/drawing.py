@@ -34,7 +34,7 @@ def plot(arguments: Namespace) -> None:
     if kind == "survival":
         options |= _rows_to_draw(subject, arguments)
     else:
-        refuse_flags(arguments, "this is not a figure of survival", "strata", "offset", "label")
+        refuse_flags(arguments, "this is not a figure of survival", "label")
     options |= _outputs(about, arguments, several=kind == "outputs")
     write_figure(subject, arguments.output, arguments.format, **options)
 

@@ -60,6 +60,14 @@ def test_groups(run, words):
     run("plot fit.npz --rows data.csv --alpha 0.05 -o a.png", error="need --family cox")
 
 
+def test_a_model_off_the_grid(run, words):
+    write(y.rename("y"))
+    run(f"{FIT} -t y")
+    line = "plot fit.npz --kind effects --alpha 0.123"
+    run(f"{line} -o a.png", error="--data FILE")
+    assert "0.123" in words(f"{line} --data data.csv -o")
+
+
 def test_a_saved_model(run, words):
     enet_path.fit_path(X, y, alphas=[0.05]).at(0.05).save("model.npz")
     drawn = words("plot model.npz --highlight Dose -o")

@@ -46,15 +46,13 @@ def plot(parser: ArgumentParser) -> None:
     add("--n-labels", type=int, metavar="K", help="how many features to name otherwise")
     whole = "show all of a cross-validation, not only where its choice is made"
     add("--no-trim", dest="trim", **SWITCH_OFF, help=whole)
-    _choice(parser, "the model to draw, or to mark on its ratio's path", solves=False)
+    columns = "Those of --data. --rows needs any --strata and --offset."
+    _choice(parser, "the model to draw, or to mark on its ratio's path", columns)
     _stable_features(parser)
     add = parser.add_argument_group("for survival curves").add_argument
     add("--rows", dest="new", type=Path, metavar="FILE", help="the rows whose curves to draw")
     add("--label", metavar="COLUMN", help="a name for each row's curve")
-    add("--strata", metavar="COLUMN", help="their strata, if the fit had any")
-    add("--offset", metavar="COLUMN", help="their offset, if the fit had one")
     add("--drop-missing", action="store_true", help="leave out rows that have missing values")
-    add_conventions(parser)
 
 
 def explore(parser: ArgumentParser) -> None:
@@ -64,7 +62,7 @@ def explore(parser: ArgumentParser) -> None:
     size = "leave out small coefficients to stay under this size (default: 5; inf keeps all)"
     parser.add_argument("--max-megabytes", type=float, metavar="M", help=size)
     _shown(parser.add_argument, "the class or response to open on")
-    _choice(parser, "the model to open on", solves=False)
+    _choice(parser, "the model to open on")
     _stable_features(parser)
 
 
@@ -137,7 +135,6 @@ def _saved_fit(parser: ArgumentParser) -> None:
 def _choice(
     parser: ArgumentParser,
     title: str = "which model",
-    solves: bool = True,
     columns: str = OF_DATA,
 ) -> None:
     group = parser.add_argument_group(title, "After cross-validation the default is 1se.")
@@ -148,8 +145,6 @@ def _choice(
     add("--n-features", type=int, metavar="K", help="with K features")
     add("--l1-norm", type=float, metavar="T", help="with this L1 norm")
     group.add_argument("--l1-ratio", type=ratio, metavar="R", help="on this ratio's path")
-    if not solves:
-        return
 
     add = parser.add_argument_group(
         "training data", "A saved fit has no rows. A model between its points needs them again."
