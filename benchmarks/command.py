@@ -21,7 +21,7 @@ from enet_path.inputs.tables import read_cells
 
 arguments = build_parser().parse_args(["fit", sys.argv[1], "-t", "y", "-o", "fit.npz"])
 start = time.perf_counter()
-read_cells(data.read_for_fit(arguments).X)
+read_cells(data.read_for_fit({"target": "y"}, arguments).X)
 print(time.perf_counter() - start)
 """
 # A child inherits its parent's high-water mark, so a small process stands between.
