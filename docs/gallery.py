@@ -7,9 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 from scipy.special import expit
+from sklearn.datasets import load_wine
 
 from docs import explorer_screenshot
-from enet_path import cross_validate, fit_path, fit_sweep
+from enet_path import cross_validate, fit_path, fit_sweep, stability_selection
 from enet_path.datasets import load_diabetes
 
 IMAGES = Path(__file__).parent / "images"
@@ -47,6 +48,27 @@ def figures() -> Iterator[tuple[str, Figure]]:
     fat = amounts @ [0, 2, -1, 0, 1] + 0.3 * rng.normal(size=120)
     calibration = cross_validate(spectra, fat, feature_names=[f"{w} nm" for w in nm])
     yield "profile", calibration.plot("profile")
+
+    wine, cultivar = load_wine(return_X_y=True, as_frame=True)
+    classes = cross_validate(wine, cultivar.rename("cultivar"), family="multinomial", l1_ratio=1)
+    yield "outputs", classes.plot("outputs")
+    yield "classes", classes.select().plot()
+    yield "assessment", classes.assess().plot()
+
+    groups = {"serum": ["s1", "s2", "s3", "s4", "s5", "s6"], "body": ["bmi", "bp"]}
+    grouped = fit_path(X, y, l1_ratio=1, feature_names=names, feature_groups=groups)
+    yield "groups", grouped.plot()
+
+    markers = rng.normal(size=(300, 20))
+    onset = rng.weibull(1.5, 300) * 5 * np.exp(markers[:, :3] @ [-0.5, 0.4, -0.3])
+    seen = rng.uniform(2, 10, 300)
+    cox = cross_validate(markers, np.c_[np.minimum(onset, seen), onset < seen], family="cox")
+    yield "survival", cox.select().plot("survival", X=markers)
+
+    stable = stability_selection(genes, ill, family="binomial", feature_names=wide.feature_names)
+    yield "stability", stable.plot()
+    relaxed = cross_validate(X, y, l1_ratio=1, relax=True)
+    yield "relaxed", relaxed.plot("loss")
 
 
 def save(figure: Figure, file: Path) -> None:

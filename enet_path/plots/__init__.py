@@ -157,7 +157,7 @@ def draw_stability(
     file: str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> "Figure":
-    """Draw selection frequencies. `by`, `highlight` and `n_labels` are as for `draw`."""
+    """Draw selection frequencies. `by`, `highlight`, `n_labels` and `trim` are as for `draw`."""
     from enet_path.plots.stability import draw_frequencies
 
     return _draw({"stability": draw_frequencies}, selection, "stability", ax, file, options)

@@ -26,7 +26,8 @@ class Assessed(NamedTuple):
     def measure(self, name: str) -> str:
         """Write a measure after its name."""
         value = self.measures[name]
-        return f"{name} {'undefined' if np.isnan(value) else wording.figures(value)}"
+        words = f"{value:.3f}" if 0 <= value <= 1 else wording.figures(value)
+        return f"{name} {'undefined' if np.isnan(value) else words}"
 
     def title(self, ax: Axes, name: str) -> None:
         """Put a measure above a panel."""

@@ -11,19 +11,20 @@ from enet_path import effects, wording
 from enet_path.palette import PALETTE
 from enet_path.plots.canvas import MOST_TILES, Canvas, label_grid
 from enet_path.plots.horizontal import Horizontal
-from enet_path.plots.labels import CHARACTER, labels_for
+from enet_path.plots.labels import labels_for
 from enet_path.plots.lens import Lens, Output, find_output
 from enet_path.plots.margin import name_curves
 from enet_path.plots.marks import one_path
 from enet_path.plots.panels import level_heights
 from enet_path.plots.roster import Highlight, how_many, listed
 from enet_path.plots.style import GREY, Key, foot_key, note, title_tile
-from enet_path.plots.trajectories import Cast
+from enet_path.plots.trajectories import MOST_GREY_LINES, Cast
 from enet_path.records import Description, Indices, Study
 
 # Up to FEW_PANELS panels are large enough for more names.
 FEW_PANELS, MORE_NAMES, FEWER_NAMES = 6, 6, 3
-NAME_WIDTH = 16
+NAME_WIDTH = 18
+GREY_LINES = 1200  # Shared among the panels.
 
 
 def draw_outputs(
@@ -54,18 +55,26 @@ def draw_outputs(
         for own in curves
     ]
     colours = _colours(named)
-    labels = dict(
-        zip(colours, labels_for(whole.roster, colours, NAME_WIDTH, wrap=False), strict=True)
-    )
-    margin = 0.3 + CHARACTER * max(map(len, labels.values()), default=0)
-    axes = canvas.tiles(len(outputs), margin, 0.14 * max(map(len, named)))
+    words = labels_for(whole.roster, colours, NAME_WIDTH, wrap=len(outputs) <= FEW_PANELS)
+    labels = dict(zip(colours, words, strict=True))
+    most_grey = min(max(GREY_LINES // len(outputs), 2), MOST_GREY_LINES)
+    casts = [
+        Cast(
+            whole.roster,
+            own,
+            [labels[j] for j in own],
+            asked is not None,
+            [colours[j] for j in own],
+            most_grey,
+        )
+        for own in named
+    ]
+    axes = canvas.tiles(len(outputs), *np.max([cast.names_size for cast in casts], axis=0))
     key: Key = {}
-    for ax, c, own, members in zip(axes, outputs, curves, named, strict=True):
+    for ax, c, own, cast in zip(axes, outputs, curves, casts, strict=True):
         horizontal.span(ax, positions)
         ax.xaxis.set_minor_locator(ticker.NullLocator())
         ax.yaxis.set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10]))
-        names, shades = [labels[j] for j in members], [colours[j] for j in members]
-        cast = Cast(whole.roster, members, names, asked is not None, shades)
         lines, _, symbols = cast.draw(ax, replace(own, scales=scales), marked, positions)
         if any(collection.get_gid() == "others" for collection in ax.collections):
             key["other features"] = Line2D([], [], color=GREY, linewidth=1)

@@ -52,14 +52,19 @@ class Roster:
         groups, names = description.feature_groups, description.group_names
         assert groups is not None
 
-        def positions(name: str) -> list[int]:
-            if name in names:
-                return [names.index(name)]
-            return groups[_features_named(description, name)].tolist()
-
         sizes = np.bincount(groups, minlength=len(names))
+
+        def name(group: int) -> str:
+            is_numbered = names[group].isdigit() and sizes[group] > 1
+            return f"group {names[group]}" if is_numbered else names[group]
+
+        def positions(wanted: str) -> list[int]:
+            if wanted in names:
+                return [names.index(wanted)]
+            return groups[_features_named(description, wanted)].tolist()
+
         return cls(
-            names.__getitem__,
+            name,
             lambda group: f"{sizes[group]:,} features" if sizes[group] > 1 else "",
             positions,
             np.bincount(groups, description.penalty_factor == 0, len(names)) > 0,

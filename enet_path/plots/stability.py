@@ -7,7 +7,7 @@ from matplotlib.patches import Patch
 from scipy import sparse
 
 from enet_path import wording
-from enet_path.effects import Curves
+from enet_path.effects import FEWEST_POINTS, Curves
 from enet_path.palette import PALETTE
 from enet_path.plots.canvas import Canvas
 from enet_path.plots.horizontal import Horizontal
@@ -20,6 +20,7 @@ from enet_path.plots.style import ZONE, Key, foot_key, ink, label_side, literal,
 from enet_path.plots.trajectories import Cast
 from enet_path.records import Floats, Indices, Study
 
+OVERRUN = 3  # The figure spans this many times the stretch on which the bound holds.
 FEWEST_NAMES = 5  # The runners-up show how near the threshold came to giving another list.
 
 
@@ -45,19 +46,20 @@ def draw_frequencies(
     by: str | None = None,
     highlight: Highlight = None,
     n_labels: int | None = None,
+    trim: bool = True,
 ) -> None:
     """Draw each feature's frequency, and shade the stretch on which the bound holds."""
     study, reach, threshold = selection.study, selection.reach, selection.threshold
     record, marked = study.stability, MarkedPath(study.paths[0], study.response_scale)
     assert record is not None
     lens, alphas = Lens.of(study.description, by=by), marked.path.alphas
+    if trim:
+        alphas = alphas[: max(OVERRUN * reach, FEWEST_POINTS)]
     roster, counts, ranked = lens.roster, record.counts, selection.ranked
     stable = ranked[selection.peaks >= threshold]
     if lens.by_group:
         counts, ranked, stable = _by_group(study, counts, ranked, stable)
-    # An unpenalised feature is in every model, which says nothing about it.
-    shares = sparse.csr_array(counts * ~roster.unpenalised, dtype=float)
-    shares.eliminate_zeros()
+    shares = counts.astype(float)
     shares.data /= record.n_subsamples
     curves = Curves(shares, np.ones(shares.shape[1]))
     named = roster.find(highlight)
@@ -69,7 +71,7 @@ def draw_frequencies(
     (ax,) = canvas.panels((5.5 + cast.margin[0], 4.3))
     horizontal = Horizontal("alpha", study.description)
     horizontal.span(ax, alphas)
-    lines, others, _ = cast.draw(ax, curves, marked, alphas)
+    lines, others, symbols = cast.draw(ax, curves, marked, alphas)
     name_curves(ax, lines)
     ax.set_ylim(0, 1.02)
     label_side(ax, f"share of {record.n_subsamples:,} halves\nthat select the {roster.noun}")
@@ -83,7 +85,7 @@ def draw_frequencies(
     key |= note(
         f"{roster.count(len(stable))} stable" if len(stable) else f"no {roster.noun} is stable"
     )
-    foot_key(ax, key | others)
+    foot_key(ax, key | others | symbols)
 
 
 def _by_group(

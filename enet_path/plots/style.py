@@ -1,5 +1,6 @@
 """Colours and type shared by the figures. Nothing here changes matplotlib's settings."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from functools import cache
@@ -33,7 +34,7 @@ SMALL, NOTE = "small", "x-small"
 INDENT = 18
 # Points between the lowest name in the margin and a key below it.
 KEY_GAP = 12
-LETTERS_PER_EM = 2
+LETTERS_PER_EM, WORD = 2, 6  # The latter is a typical word's letters.
 # A key's type as a share of the usual, and the letters that an entry's symbol and gap take up.
 KEY_TYPE, KEY_SYMBOL = 0.75, 9
 
@@ -71,8 +72,16 @@ def _family_with(code: int) -> str | None:
 def label_side(ax: Axes, words: str, size: str | None = None, height: float = 0) -> Text:
     """Label the vertical axis, on as many lines as its height, or that in pixels, calls for."""
     width = max(int(LETTERS_PER_EM * _ems(ax, height or ax.bbox.height)), 24)
-    lines = [textwrap.fill(line, width) for line in words.split("\n")]
+    lines = [_fill_evenly(line, width) for line in words.split("\n")]
     return literal(ax.set_ylabel("\n".join(lines), size=size or mpl.rcParams["axes.labelsize"]))
+
+
+def _fill_evenly(words: str, width: int) -> str:
+    """Wrap onto as few lines as `width` allows, without leaving a word alone on the last."""
+    lines = textwrap.wrap(words, width)
+    narrower = textwrap.wrap(words, math.ceil(len(words) / max(len(lines), 1)) + WORD)
+    is_better = len(narrower) == len(lines) and all(len(line) <= width for line in narrower)
+    return "\n".join(narrower if is_better else lines)
 
 
 def title_tile(ax: Axes, words: str) -> None:

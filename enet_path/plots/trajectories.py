@@ -22,6 +22,7 @@ from enet_path.plots.ticks import write_in_full
 from enet_path.records import Floats, Indices
 
 MOST_GREY_LINES = 300
+KEY_WIDTH = 1.35  # In inches.
 DASHED = (0, (4, 1.6))
 
 
@@ -42,6 +43,7 @@ class Cast:
     labels: list[str]
     highlighted: bool = False
     colours: Sequence[str] = PALETTE
+    most_grey: int = MOST_GREY_LINES
     banded: bool = True  # Whether a band covers the grey curves when only some are drawn.
 
     @classmethod
@@ -68,10 +70,16 @@ class Cast:
         )
 
     @property
-    def margin(self) -> tuple[float, float]:
+    def names_size(self) -> tuple[float, float]:
         """Estimate the inches that the names take up in the margin, across and down."""
         lines = [line for label in self.labels for line in label.split("\n")]
-        return 0.3 + CHARACTER * max([16, *map(len, lines)]), 0.15 * len(lines)
+        return 0.3 + CHARACTER * max(map(len, lines), default=0), 0.15 * len(lines)
+
+    @property
+    def margin(self) -> tuple[float, float]:
+        """The same, but wide enough for a key too."""
+        across, down = self.names_size
+        return max(across, KEY_WIDTH), down
 
     def draw(self, ax: Axes, curves: Curves, marked: MarkedPath, positions: Floats) -> Drawn:
         """Draw the curves at the path's first points, as many as there are `positions`."""
@@ -136,12 +144,12 @@ class Cast:
             label = wording.counted(len(others), "other", "others")
             if not len(self.named):
                 label = self.roster.count(len(others))
-            crowded = len(others) > MOST_GREY_LINES
+            crowded = len(others) > self.most_grey
             if crowded and self.banded:
                 low, high = _envelope(curves.without(self.named), shown)
                 ax.fill_between(positions, low, high, color=GREY, alpha=0.2, lw=0, gid="envelope")
             if crowded:
-                others = _sample(others, curves.peaks(range(shown)))
+                others = _sample(others, curves.peaks(range(shown)), self.most_grey)
                 label += f" ({len(others)} drawn)"
             values = curves.heights(others)[:, :shown]
             if shown == 1:
@@ -155,7 +163,7 @@ class Cast:
                     linestyles=[DASHED if dashed else "-" for dashed in free],
                     alpha=0.5 if crowded else 0.8,
                     zorder=1,
-                    rasterized=crowded,
+                    rasterized=len(others) >= MOST_GREY_LINES,
                     gid="others",
                 )
                 ax.add_collection(lines, autolim=False)
@@ -171,10 +179,10 @@ def _envelope(curves: Curves, shown: int) -> Floats:
     return np.transpose([(row.min(initial=0), row.max(initial=0)) for _, row in rows])
 
 
-def _sample(members: Indices, sizes: Floats) -> Indices:
+def _sample(members: Indices, sizes: Floats, count: int) -> Indices:
     """Pick the largest, which are seen one by one, and a sample to show the rest's density."""
     by_size = members[np.argsort(-sizes[members], kind="stable")]
-    half = MOST_GREY_LINES // 2
+    half = count // 2
     return by_size[np.r_[:half, np.linspace(half, len(members) - 1, half).astype(np.intp)]]
 
 

@@ -100,10 +100,11 @@ def test_stability_names_the_stable_and_the_runners_up(drawn, proofread):
     stable = stability_selection(X, Y, l1_ratio=1, n_subsamples=10, penalty_factor={"x0": 0})
     assert stable.select() == ["x1", "x2"]
     words = proofread(figure := stable.plot())
-    assert {"x1 (stable)", "x2 (stable)", "2 features stable"} <= set(words)
-    assert "x0" not in words
+    assert {"x1 (stable)", "x2 (stable)", "2 features stable", "unpenalised"} <= set(words)
+    assert not any("x0" in each for each in words)
+    assert figure.axes[0].get_xlim()[1] > stable.alphas[-1]
     assert drawn(figure.axes[0], "threshold")[0].get_ydata()[0] == 0.75
-    (line,) = drawn(stable.plot(highlight="x9").axes[0], "feature")
+    (line,) = drawn(stable.plot(highlight="x9", trim=False).axes[0], "feature")
     assert_array_equal(np.nan_to_num(line.get_ydata()), stable.frequencies[:, 9])
     assert "no feature is stable" in proofread(stable.plot(expected_false=0))
     assert "x0" in proofread(stable.plot("path"))
@@ -115,7 +116,7 @@ def test_stability_of_groups(drawn, proofread):
     groups = {"pair": ["x1", "x2"]}
     stable = stability_selection(X, Y, l1_ratio=1, n_subsamples=10, feature_groups=groups)
     assert "pair (stable, 2 features)" in proofread(stable.plot(expected_false=2))
-    (line,) = drawn(stable.plot(highlight="pair").axes[0], "feature")
+    (line,) = drawn(stable.plot(highlight="pair", trim=False).axes[0], "feature")
     assert_array_equal(np.nan_to_num(line.get_ydata()), stable.frequencies[:, 1])
 
 

@@ -67,7 +67,7 @@ def test_it_prints_plots_and_saves_and_leaves_out_unpenalised_features(tmp_path)
     assert "x0" in names
     assert "x2" not in names
     assert saved.to_frame("pandas").query("stable").feature.tolist() == names
-    lines = saved.plot(file=tmp_path / "stable.png").axes[0].lines
+    lines = saved.plot(trim=False, file=tmp_path / "stable.png").axes[0].lines
     drawn = {line.get_label(): line.get_ydata() for line in lines}
     for name in names:
         assert_array_equal(
