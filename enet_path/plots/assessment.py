@@ -17,7 +17,7 @@ from enet_path.plots.assessed import Assessed, binned, draw_diagonal
 from enet_path.plots.canvas import MOST_TILES, Canvas, label_grid
 from enet_path.plots.labels import CHARACTER
 from enet_path.plots.margin import name_curves
-from enet_path.plots.style import SMALL, foot_key, literal, note, title_tile
+from enet_path.plots.style import foot_key, literal, note, title_tile
 from enet_path.plots.survival import scale_survival
 from enet_path.plots.ticks import write_in_full
 from enet_path.records import Description, Floats
@@ -129,7 +129,7 @@ def _draw_survival(canvas: Canvas, rows: Assessed) -> None:
     scale_survival(ax, start, pooled[:, STOP].max())
     name_curves(ax, lines, dotted=True)
     ax.set(xlabel="time", ylabel="observed survival (Kaplan–Meier)")
-    ax.set_title(rows.measure("concordance"), size=SMALL)
+    rows.title(ax, "concordance")
 
 
 def _kaplan_meier(y: Floats, weights: Floats) -> tuple[Floats, Floats]:

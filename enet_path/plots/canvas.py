@@ -159,7 +159,11 @@ class Canvas:
         """With no layout engine to find room for names, take it from the axes, as colorbars do."""
         page = self.figure.bbox.padded(-2)
         frame = Bbox.union([ax.bbox for ax in self.axes])
-        inked = Bbox.union([ax.get_tightbbox() or ax.bbox for ax in self.axes])
+        outer = self.axes
+        if not self.borrowed:  # Tiles have room by rule, but for labels and the outermost names.
+            labelled = [ax for ax in self.axes if ax.get_xlabel() or ax.get_ylabel()]
+            outer = [*labelled, *outermost(self.axes, "right")]
+        inked = Bbox.union([frame, *(ax.get_tightbbox() or ax.bbox for ax in outer)])
         left = max(frame.x0 - USUAL_GUTTER * self.figure.dpi, page.x0)
         hemmed_in = any(other.bbox.x0 >= frame.x1 for other in self.figure.axes)
         is_stacked = any(other.bbox.y1 <= frame.y0 for other in self.figure.axes)

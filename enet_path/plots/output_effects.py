@@ -8,6 +8,7 @@ from matplotlib.colors import Normalize
 from enet_path import effects, wording
 from enet_path.plots.bars import draw_bars
 from enet_path.plots.canvas import Canvas, label_grid
+from enet_path.plots.labels import CHARACTER
 from enet_path.plots.roster import Roster
 from enet_path.plots.rows import FEWEST_SLOTS, Rows, name_columns
 from enet_path.plots.style import SMALL, Key, colour_bar, literal, sign_colours
@@ -37,7 +38,8 @@ def draw_by_output(
     sizes[members] = np.hypot.reduce(values, axis=1)
     dwarfing, count = roster.dwarfing(sizes)[members], description.n_outputs
     if count > MOST_BAR_PANELS:
-        axes = canvas.panels((min(2.8 + 0.24 * count, 9) + rows.width, height))
+        height += CHARACTER * min(max(map(len, description.output_names)), HEADING_WIDTH)
+        axes = canvas.panels((min(2.8 + 0.24 * count, 9) + rows.width, max(height, 3.4)))
         rows.draw(axes[0])
         _draw_cells(axes[0], description, values, dwarfing, label)
         return axes, {}

@@ -81,6 +81,9 @@ def draw_outputs(
         key |= symbols | marked.draw_marks(ax, positions)
         name_curves(ax, lines)
         title_tile(ax, wording.output_heading(description, c))
+    if not canvas.borrowed and len(axes) > FEW_PANELS:
+        for ax in axes[: -len({ax.bbox.x0 for ax in axes})]:  # Those above another.
+            ax.tick_params(labelbottom=False)
     if description.classes is not None:  # Responses may each have their own units.
         level_heights(axes)
     if output is None and (rest := description.n_outputs - len(outputs)):

@@ -161,6 +161,8 @@ def corner_key(ax: Axes, entries: Key) -> None:
 def foot_key(ax: Axes, entries: Key, across: Sequence[Axes] = ()) -> None:
     """Put a legend in a row under the horizontal axis's label, which may run `across` panels."""
     lines = 2.7 + 1.2 * len(ax.get_xlabel().splitlines())
+    if ax.xaxis.majorTicks[0].label1.get_rotation():  # Upright names take more than their line.
+        lines += _ems(ax, max(name.get_window_extent().height for name in ax.get_xticklabels())) - 1
     gap = ScaledTranslation(0, -lines * mpl.rcParams["font.size"] / 72, ax.figure.dpi_scale_trans)
     anchor = ax.xaxis.label.get_position()[0], 0
     place = {"bbox_to_anchor": anchor, "bbox_transform": ax.transAxes + gap}

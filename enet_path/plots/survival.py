@@ -16,7 +16,7 @@ from enet_path.plots.labels import CHARACTER, NAME_WIDTH
 from enet_path.plots.margin import name_curves
 from enet_path.plots.roster import listed
 from enet_path.plots.style import SMALL, Key, foot_key, literal, note, open_frame, title_tile
-from enet_path.plots.ticks import write_in_full
+from enet_path.plots.ticks import EvenTicks, write_in_full
 from enet_path.records import Baseline, Floats, Indices, ModelRecord
 
 PERCENTILES = 10, 25, 50, 75, 90
@@ -114,4 +114,5 @@ def scale_survival(ax: Axes, start: float, end: float) -> None:
     """Frame a panel of survival curves."""
     open_frame(ax)
     ax.set(xlim=(start, end + ((end - start) / 100 or 1)), ylim=(0, 1.02))
+    ax.xaxis.set_major_locator(EvenTicks())
     write_in_full(ax.xaxis)

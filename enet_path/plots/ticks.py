@@ -72,6 +72,8 @@ class RoundAlphas(ticker.Locator):
             ticks = run[(run >= low * (1 - 1e-9)) & (run <= high * (1 + 1e-9))]
             if _apart(self.axis, ticks):
                 break
+        else:
+            ticks = ticks[:1]
         return [*zero, *(tick for tick in ticks if _apart(self.axis, np.r_[zero, tick]))]
 
 

@@ -141,6 +141,7 @@ def test_many_outputs(drawn, proofread):
     path = fit_path(X, table, l1_ratio=1, n_alphas=10, feature_names=NAMES)
     assert "3 responses not shown" in proofread(path.plot("outputs"))
     model = path.at(path.alphas[5])
+    assert any("more in the model" in words for words in proofread(model.plot(n_labels=5)))
     proofread(figure := model.plot())
     order = [NAMES.index(row) for row in rows(figure.axes[0])]
     assert_allclose(drawn(figure.axes[0], "cells")[0].get_array(), model.standardized_coef.T[order])
@@ -151,6 +152,12 @@ def test_an_empty_model(proofread, count):
     path = fit_path(*planted(count), l1_ratio=1, alphas=[1e3])
     for figure in path.plot("outputs"), path.at(1e3).plot():
         assert "every coefficient is zero" in proofread(figure)
+
+
+def test_a_grid_of_one_alpha_and_zero_has_no_tick_twice(proofread):
+    figure = fit_path(*planted(2), alphas=[1, 0]).plot("outputs")
+    proofread(figure)
+    assert list(figure.axes[0].get_xticks()) == pytest.approx([0, 1])
 
 
 @pytest.mark.parametrize("layout", [None, "constrained"])
