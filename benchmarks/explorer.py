@@ -35,19 +35,46 @@ def results():
     cv = cross_validate(X, y, l1_ratio=[1, 0.5, 0], folds=3, **named)
     yield "cross-validation of three ratios, 50,000 features", cv
 
+    X, labels = twenty_classes(200, 50_000)
+    path = fit_path(X, labels, family="multinomial", **named)
+    yield "20 classes, 50,000 features", path
+    path = fit_path(X, labels, family="multinomial", joint=False, **named)
+    yield "20 classes with their own features, 50,000 features", path
+    sweep = fit_sweep(X[:, :2000], labels, family="multinomial")
+    yield "20 classes, sweep of six ratios, 2,000 features", sweep
+
+
+def twenty_classes(n, p):
+    """Return Gaussian columns, of which each class shifts two."""
+    X, labels = np.random.default_rng(0).standard_normal((n, p)), np.arange(n) % 20
+    X[:, :40] += 2 * (labels[:, None] == np.arange(40) % 20)
+    return X, labels
+
 
 def drag(page):
-    """Pin a model, drag across every point, and return each redraw's milliseconds."""
-    page.locator("#ratios button").last.dispatch_event("click")
-    page.click("#pin")
+    """Drag across every point, and return each redraw's milliseconds."""
     box = page.locator("#drawing .grid").first.evaluate("g => g.getBoundingClientRect().toJSON()")
     page.mouse.move(box["x"], box["y"] + 20)
     page.mouse.down()
-    page.evaluate(STOPWATCH)
+    page.evaluate("redraws = []")
     for share in np.linspace(0, 1, 100)[1:]:
         page.mouse.move(box["x"] + share * box["width"], box["y"] + 20)
     page.mouse.up()
     return page.evaluate("redraws")
+
+
+def redraws(page):
+    """Time drags without a pin and with one, in the first view and the last."""
+    page.evaluate(STOPWATCH)
+    page.locator("#ratios button").last.dispatch_event("click")
+    times = []
+    for view in sorted({0, page.locator("#view option").count() - 1}):
+        if view:
+            page.select_option("#view", index=view)
+        for _ in range(2):
+            times += drag(page)
+            page.click("#pin")
+    return times
 
 
 def main(_):
@@ -65,7 +92,7 @@ def main(_):
             page.goto(file.as_uri())
             page.wait_for_selector(READY, state="attached")
             opened = time.perf_counter()
-            median, slow = np.percentile(drag(page), [50, 95])
+            median, slow = np.percentile(redraws(page), [50, 95])
             page.close()
             print(
                 f"| {name} | {file.stat().st_size / 1e6:.2f} | {built - start:.2f} "

@@ -1,4 +1,4 @@
-"""The model on which a page opens."""
+"""The model and the output on which a page opens."""
 
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -7,7 +7,7 @@ import numpy as np
 
 from enet_path import ratios
 from enet_path.inputs import options
-from enet_path.records import Study
+from enet_path.records import Description, Study, label
 
 
 class Choice(NamedTuple):
@@ -24,10 +24,24 @@ class Choice(NamedTuple):
         below = int(np.count_nonzero(alphas > self.alpha))
         return [(self.path, point) for point in (below, below - 1) if 0 <= point < len(alphas)]
 
-    def address(self, study: Study) -> str:
-        """Write the choice as static/sharing.js reads it."""
-        fields = {"l1_ratio": ratio_codes(study)[self.path], "alpha": self.alpha}
-        return urlencode({name: value for name, value in fields.items() if value is not None})
+
+def address(study: Study, choice: Choice | None, output: object) -> str:
+    """Write the model and the output to open on as static/sharing.js reads them."""
+    fields = {
+        "l1_ratio": choice and ratio_codes(study)[choice.path],
+        "alpha": choice and choice.alpha,
+        "output": None if output is None else _output_name(study.description, output),
+    }
+    return urlencode({name: value for name, value in fields.items() if value is not None})
+
+
+def _output_name(about: Description, output: object) -> str:
+    if not about.output_names:
+        raise ValueError("output needs a fit with several classes or responses; this one has one")
+    if label(output) not in about.output_names:
+        offered = ", ".join(map(repr, about.output_names))
+        raise ValueError(f"there is no {about.output_noun} {output!r}; this fit has {offered}")
+    return label(output)
 
 
 def choose(study: Study, alpha: float | None, l1_ratio: float | str | None) -> Choice | None:

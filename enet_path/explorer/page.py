@@ -12,8 +12,9 @@ from string import Template
 from typing import Any
 
 from enet_path.explorer.abridge import fullest_page
-from enet_path.explorer.choice import choose
-from enet_path.explorer.payload import payload
+from enet_path.explorer.choice import address, choose
+from enet_path.explorer.payload import payload, with_excerpts
+from enet_path.explorer.views import Selection, shown_paths, views_of
 from enet_path.palette import SHADES
 from enet_path.records import Study
 from enet_path.runtime.atomic import replacing
@@ -22,11 +23,14 @@ from enet_path.runtime.atomic import replacing
 SCRIPTS = (
     "dom",
     "format",
+    "decode",
+    "path",
     "study",
     "state",
     "scales",
     "chart",
     "overlay",
+    "columns",
     "table",
     "readout",
     "reproduce",
@@ -37,7 +41,7 @@ SCRIPTS = (
     "main",
 )
 # A frame cannot grow to fit its page. So it steps up at the two widths where style.css stacks more.
-FRAME_HEIGHT = "max(800px, min((900px - 100cqw) * 1e5, 860px), min((540px - 100cqw) * 1e5, 1340px))"
+FRAME_HEIGHT = "max(820px, min((900px - 100cqw) * 1e5, 900px), min((540px - 100cqw) * 1e5, 1400px))"
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,10 +81,12 @@ def explore(
     *,
     alpha: float | None = None,
     l1_ratio: float | str | None = None,
+    output: object = None,
     source: str | os.PathLike[str] | None = None,
     max_megabytes: float = 5.0,
+    selection: Selection | None = None,
 ) -> Explorer:
-    """Make the interactive page for a path, a sweep or a cross-validation.
+    """Make the interactive page for a path, a sweep, a cross-validation or stability selection.
 
     Parameters
     ----------
@@ -91,12 +97,16 @@ def explore(
         Open on this penalty, or on the nearest solved point, which the page then says.
     l1_ratio : float or "balanced", optional
         Open on this ratio's path. `alpha` needs it if there are several.
+    output : label, optional
+        Open on the coefficients of this class or response.
     source : str or path-like, optional
         The file in which the result is saved. With it, the copied Python loads that file, and the
         page also offers a command line.
     max_megabytes : float, default 5
         To stay under this size, the page leaves out the smallest coefficients of the largest
         models, and says so. It never rounds a number or drops a name. ``inf`` keeps everything.
+    selection : Selection, optional
+        The stable features to mark, which the result of `stability_selection` gives.
 
     Returns
     -------
@@ -105,9 +115,15 @@ def explore(
     if not max_megabytes > 0:
         raise ValueError(f"max_megabytes must be positive, not {max_megabytes}")
     choice = choose(study, alpha, l1_ratio)
-    address = choice.address(study) if choice else ""
+    opening, paths = address(study, choice, output), shown_paths(study)
+    views = views_of(study, paths, selection)
+    common = payload(study, paths, views, selection, source)
     page = fullest_page(
-        study, choice, max_megabytes * 1e6, lambda cut: _fill(payload(study, cut, source), address)
+        study,
+        views,
+        choice,
+        max_megabytes * 1e6,
+        lambda excerpts: _fill(with_excerpts(common, views, excerpts), opening),
     )
     if file is not None:
         with replacing(file) as draft:
@@ -115,7 +131,7 @@ def explore(
     return Explorer(page, file)
 
 
-def _fill(numbers: dict[str, Any], address: str) -> str:
+def _fill(numbers: dict[str, Any], choice: str) -> str:
     # The user's text enters the page only inside this base64, where it cannot be markup.
     text = json.dumps(numbers, separators=(",", ":"))
     packed = base64.b64encode(zlib.compress(text.encode()))
@@ -128,7 +144,7 @@ def _fill(numbers: dict[str, Any], address: str) -> str:
         for rank, (light, dark) in enumerate(SHADES)
     )
     return template.substitute(
-        style=style, script=script, study=packed.decode(), choice=html.escape(address)
+        style=style, script=script, study=packed.decode(), choice=html.escape(choice)
     )
 
 

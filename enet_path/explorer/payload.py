@@ -1,4 +1,4 @@
-"""Lay a study out as the JSON that static/study.js reads."""
+"""Lay a study out as the JSON that static/study.js and static/path.js read."""
 
 import base64
 import os
@@ -8,71 +8,90 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from enet_path import coefficients
 from enet_path.explorer import words
-from enet_path.explorer.abridge import Abridgement, Excerpt
+from enet_path.explorer.abridge import Excerpt
 from enet_path.explorer.choice import ratio_codes
-from enet_path.records import Curve, Description, Floats, Indices, Level, PathRecord, Study
+from enet_path.explorer.views import Selection, View, group_sizes
+from enet_path.records import Curve, Description, Floats, Indices, PathRecord, Study
 from enet_path.wording import Score
 
 
 def payload(
-    study: Study, abridgement: Abridgement, source: str | os.PathLike[str] | None
+    study: Study,
+    paths: list[PathRecord],
+    views: list[View],
+    selection: Selection | None,
+    source: str | os.PathLike[str] | None,
 ) -> dict[str, Any]:
-    """Return everything that the page shows, ready for `json.dumps`."""
+    """Return all that the page holds however small it must be, ready for `json.dumps`."""
     about = study.description
-    held = np.zeros(about.n_features, dtype=bool)
-    for excerpt in abridgement.excerpts:
-        held[excerpt.coefs.indices] = True
-    parts = zip(abridgement.paths, ratio_codes(study), abridgement.excerpts, strict=True)
     has_errors = bool(study.curves) and study.curves[0].has_standard_error
     return {
-        "kind": study.kind,
+        "kind": "stability" if study.stability else study.kind,
         "words": words.study_words(study),
-        "outputs": [words.output_words(about)],
         "nFeatures": about.n_features,
         "hasIntercept": bool(about.fit_intercept),
         "names": about.given_names,
-        "tags": words.feature_tags(about),
+        "tags": words.feature_tags(about, selection),
+        "groups": _groups(about),
+        "nSubsamples": study.stability and study.stability.n_subsamples,
+        "selection": selection and _selection(selection),
         "csv": _csv(about),
-        "sds": {
-            "features": _gaps(np.flatnonzero(held)),
-            "values": _floats(about.feature_sds[held]),
-        },
-        "unpenalised": _gaps(np.flatnonzero(about.penalty_factor == 0)),
-        "excluded": _gaps(np.flatnonzero(np.isinf(about.penalty_factor))),
-        "named": abridgement.named.tolist(),
         "source": None if source is None else _source(os.fspath(source)),
-        "paths": [_path(study, *part) for part in parts],
+        "paths": [_path(study, *part) for part in zip(paths, ratio_codes(study), strict=True)],
         "curves": list(map(_curve, study.paths, study.curves)),
+        "views": [_view(study, paths, view) for view in views],
         "minimum": study.minimum if study.curves else None,
         "oneStandardError": study.one_standard_error if has_errors else None,
     }
 
 
-def _csv(about: Description) -> dict[str, Any]:
-    """Give the headings of `Model.to_frame`, and its cells that are the same for every model."""
-    headings = ["feature", "coefficient", "per_sd"]
-    if ratio := about.distribution.ratio_name:
-        headings.append(ratio.replace(" ", "_"))
-    modelled = {"class": about.class_names[-1]} if about.class_names else {}
-    encoded = about.columns.encoded.values() if about.columns else ()
-    fields = []
-    if any(column.counts for column in encoded):
-        fields.append("n_rows")
-    if any(column.has_reference for column in encoded):
-        fields.append("reference")
-
-    def cells(level: Level | None) -> list[Any]:
-        return [*modelled.values(), *(level and getattr(level, field) for field in fields)]
-
-    return {
-        "headings": [*headings, *modelled, *fields],
-        "usual": cells(None),
-        "special": {j: cells(about.level(j)) for j in words.level_features(about).tolist()},
+def with_excerpts(
+    common: dict[str, Any], views: list[View], excerpts: list[list[Excerpt]]
+) -> dict[str, Any]:
+    """Add the values that there is room for, and the standard deviations that scale them."""
+    sds = np.zeros(common["nFeatures"])
+    for view, parts in zip(views, excerpts, strict=True):
+        if view.kind in ("coefficients", "norms"):
+            held = np.concatenate([excerpt.coefs.indices for excerpt in parts])
+            sds[held] = view.curves[0].scales[held]
+    return common | {
+        "sds": {"features": _gaps(np.flatnonzero(sds)), "values": _floats(sds[sds > 0])},
+        "excerpts": [list(map(_excerpt, parts)) for parts in excerpts],
     }
 
 
-def _path(study: Study, path: PathRecord, ratio: str, excerpt: Excerpt) -> dict[str, Any]:
+def _groups(about: Description) -> dict[str, Any] | None:
+    if about.feature_groups is None:
+        return None
+    return {
+        "names": about.group_names,
+        "sizes": group_sizes(about).tolist(),
+        "ofFeature": _gaps(about.feature_groups),
+    }
+
+
+def _selection(selection: Selection) -> dict[str, Any]:
+    return {
+        "reach": selection.reach,
+        "threshold": selection.threshold,
+        "verdict": words.verdict(selection),
+    }
+
+
+def _csv(about: Description) -> dict[str, Any]:
+    """Give the headings of `Model.to_frame`, and its cells that are the same for every model."""
+    every_feature = np.arange(about.n_features)
+    return {
+        "headings": coefficients.headings(about),
+        "intercept": coefficients.INTERCEPT if about.distribution.has_intercept else None,
+        "byOutput": list(coefficients.output_columns(about).values()),
+        "byFeature": list(coefficients.feature_columns(about, every_feature).values()),
+    }
+
+
+def _path(study: Study, path: PathRecord, ratio: str) -> dict[str, Any]:
     freedom = path.degrees_of_freedom
     return {
         "ratio": ratio,
@@ -84,20 +103,43 @@ def _path(study: Study, path: PathRecord, ratio: str, excerpt: Excerpt) -> dict[
         "thresholds": _floats(path.kkt_thresholds),
         "freedom": None if freedom is None else _floats(freedom),
         "converged": path.converged.tolist(),
-        "outputs": [_output(path.intercepts, path.sparse_coefs, excerpt)],
     }
 
 
-def _output(intercepts: Floats, coefs: sparse.csr_array, excerpt: Excerpt) -> dict[str, Any]:
-    """Lay out one output's (K, p) coefficients along a path."""
+def _view(study: Study, paths: list[PathRecord], view: View) -> dict[str, Any]:
+    output = view.output
     return {
-        "intercepts": _floats(intercepts),
-        "nActive": np.diff(coefs.indptr).tolist(),
+        "kind": view.kind,
+        "output": None if output is None else study.description.output_names[output],
+        "words": words.view_words(study, view),
+        "colours": list(view.colours.items()),
+        "unpenalised": _gaps(np.flatnonzero(view.unpenalised)),
+        "excluded": _gaps(np.flatnonzero(view.excluded)),
+        "paths": [
+            _outline(view, path, curves.values)
+            for path, curves in zip(paths, view.curves, strict=True)
+        ],
+    }
+
+
+def _outline(view: View, path: PathRecord, values: sparse.csr_array) -> dict[str, Any]:
+    """Say what is non-zero at each point of a path, and give its intercepts if they apply."""
+    intercepts = path.intercepts if view.output is None else path.intercepts[:, view.output]
+    # Outputs that are penalised jointly have the same features, which are then given only once.
+    is_repeat = view.output is not None and values.nnz == path.by_feature.nnz
+    return {
+        "intercepts": _floats(intercepts) if view.kind == "coefficients" else None,
+        "nActive": np.diff(values.indptr).tolist(),
+        "spells": None if is_repeat else _spells(values),
+    }
+
+
+def _excerpt(excerpt: Excerpt) -> dict[str, Any]:
+    return {
         "nListed": excerpt.n_listed.tolist(),
         "drawn": excerpt.drawn.tolist(),
         "offScale": excerpt.off_scale.tolist(),
         "envelope": list(map(_floats, excerpt.envelope)),
-        "spells": _spells(coefs),
         "held": {
             "starts": excerpt.coefs.indptr.tolist(),
             "features": _gaps(excerpt.coefs.indices),

@@ -108,7 +108,7 @@ class Result:
     def explore(self, file: str | os.PathLike[str] | None = None, **options: Any) -> Any:
         """Return the interactive picker, which displays in a notebook, and write it to `file`.
 
-        `alpha` and `l1_ratio` give the model to open on; see `enet_path.explorer.explore`.
+        `alpha`, `l1_ratio` and `output` say what to open on; see `enet_path.explorer.explore`.
         """
         from enet_path.explorer import explore
 

@@ -1,5 +1,6 @@
 """The result of stability selection."""
 
+import os
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -107,6 +108,25 @@ class StabilitySelection(Result):
             raise ValueError(f"kind must be one of {offered}, not {kind!r}")
         ranking = self._ranking(expected_false, threshold)
         return draw_stability(Selection(self.study, *ranking, threshold, expected_false), **options)
+
+    def explore(
+        self,
+        file: str | os.PathLike[str] | None = None,
+        *,
+        expected_false: float = 1.0,
+        threshold: float = THRESHOLD,
+        **options: Any,
+    ) -> Any:
+        """Return the interactive page, which marks the features that `select` gives.
+
+        For the other options, see `enet_path.explorer.explore`.
+        """
+        from enet_path.explorer.views import Selection
+
+        ranked, peaks, reach = self._ranking(expected_false, threshold)
+        stable = ranked[peaks >= threshold]
+        selection = Selection(stable, reach, float(threshold), float(expected_false))
+        return super().explore(file, selection=selection, **options)
 
     @property
     def _candidates(self) -> Mask:

@@ -92,6 +92,21 @@ class Visitor:
         with open(event.value.path(), encoding="utf-8", newline="") as file:
             return list(csv.reader(file))
 
+    def assert_downloads(self, model):
+        """The CSV is the model's table, with an apostrophe before any formula."""
+        headings, *rows = self.download()
+        table = model.to_frame("polars")
+        assert headings == table.columns
+        for row, expected in zip(rows, table.rows(), strict=True):
+            for heading, cell, value in zip(headings, row, expected, strict=True):
+                if isinstance(value, float):  # Two libraries' exp may differ in the last bit.
+                    tolerance = 5e-16 if heading.endswith("ratio") else 0
+                    assert float(cell) == pytest.approx(value, rel=tolerance, abs=0)
+                else:
+                    text = "" if value is None else str(value)
+                    assert cell == "'" * text.startswith("=") + text
+        return headings
+
     def clipboard(self):
         self.page.fill("#search", "")
         self.page.press("#search", "Control+v")

@@ -95,9 +95,12 @@ def test_it_works_inside_a_notebooks_frame(visit, cv):
     assert frame.page.evaluate("document.querySelector('iframe').contentDocument") is None
 
 
-def test_the_frame_shows_the_whole_page_at_any_width(visit):
+@pytest.mark.parametrize("family", ["binomial", "multinomial"])
+def test_the_frame_shows_the_whole_page_at_any_width(visit, family):
     labels = np.where(y > 140, "in remission", "not in remission")
-    cv = cross_validate(X, labels, family="binomial", l1_ratio="all", n_alphas=5, folds=3)
+    if family == "multinomial":
+        labels[y > 220] = "lost"
+    cv = cross_validate(X, labels, family=family, l1_ratio="all", n_alphas=5, folds=3)
     visitor = visit(cv, inline=True, source="fit.npz")
     frame = visitor.page
     frame.click("#pin")

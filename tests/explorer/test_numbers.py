@@ -77,16 +77,8 @@ def test_the_download_is_the_models_table_and_levels_are_explained(visit):
     visitor = visit(path)
     assert visitor.texts("#rows th:has-text('sex') .tag") == ["against =F"]
     assert visitor.texts("#rows th:has-text('site') .tag") == ["1 row"]
-    headings, *rows = visitor.download()
-    table = path.at(0.1).to_frame("polars")
-    assert headings == table.columns
+    headings = visitor.assert_downloads(path.at(0.1))
     assert {"odds_ratio", "class", "n_rows", "reference"} < set(headings)
-    for row, expected in zip(rows, table.rows(), strict=True):
-        for cell, value in zip(row, expected, strict=True):
-            if isinstance(value, float):
-                assert float(cell) == pytest.approx(value, rel=5e-16, abs=0)
-            else:
-                assert cell == {None: "", "=F": "'=F"}.get(value, str(value))
 
 
 @pytest.mark.parametrize("kind", ["path", "sweep", "cv"])

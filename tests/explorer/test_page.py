@@ -64,7 +64,7 @@ def test_a_page_of_50000_features_stays_under_5_megabytes_and_keeps_the_chosen_m
     assert 4e6 < len(explorer.html.encode()) < 5e6
     held = unpack(explorer)
     assert held["names"] == names
-    listed = held["paths"][0]["outputs"][0]["nListed"]
+    listed = held["excerpts"][0][0]["nListed"]
     assert listed[cv.study.minimum[1]] == listed[cv.study.one_standard_error[1]] == 50_000
 
 
@@ -75,7 +75,8 @@ def test_whatever_is_left_out_the_rest_is_exact(wide, seed, density, size):
     coefs = rng.standard_normal((30, 3000)) * (rng.random((30, 3000)) < density**3)
     record = replace(wide.study.paths[0], sparse_coefs=sparse.csr_array(coefs))
     explorer = explore(replace(wide.study, paths=(record,)), max_megabytes=size)
-    (path,) = unpack(explorer)["paths"][0]["outputs"]
+    numbers = unpack(explorer)
+    path = numbers["views"][0]["paths"][0] | numbers["excerpts"][0][0]
     assert size < 0.1 or len(explorer.html.encode()) < size * 1e6
 
     active, spells = np.zeros(coefs.shape, dtype=bool), path["spells"]

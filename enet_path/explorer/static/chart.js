@@ -3,7 +3,7 @@
 import { byId, shorten, svg, textWidth } from "./dom.js";
 import { counted, rounded, tickLabel, whole } from "./format.js";
 import { alphaScale, band, linearScale, outline, scoreScale, spread } from "./scales.js";
-import { nearest } from "./study.js";
+import { nearest } from "./path.js";
 
 const MARGIN = { top: 40, bottom: 40, left: 72, between: 18 };
 const MIN_SIZE = 240;
@@ -19,21 +19,19 @@ export function box(style, left, right, { top, bottom }) {
 }
 
 export class Chart {
-  constructor(study) {
-    this.study = study;
-  }
-
   draw(path) {
     this.path = path;
+    this.view = path.view;
     this.curves = new Map(path.drawn.map((feature) => [feature, path.trajectory(feature)]));
-    this.named = this.study.named.filter((feature) => this.curves.has(feature));
+    this.named = this.view.named.filter((feature) => this.curves.has(feature));
     byId("legend").textContent = this.#legend();
     const { width, height } = byId("chart").getBoundingClientRect();
     // A collapsed notebook cell has no size at all.
     this.#layOut(Math.max(width, MIN_SIZE), Math.max(height, MIN_SIZE));
     byId("drawing").replaceChildren(
-      ...this.#verticalAxis(this.y, this.study.words.axis),
+      ...this.#verticalAxis(this.y, this.view.words.axis),
       ...(path.curve ? this.#lossPanel() : []),
+      ...(this.#selection ? this.#stableZone() : []),
       ...this.#pathPanel(),
       ...this.#labels(),
       ...this.#alphaAxis(),
@@ -43,9 +41,9 @@ export class Chart {
   }
 
   #layOut(width, height) {
-    const { path, study } = this;
+    const { path, view } = this;
     // On a phone the curves need the whole width, and the table below names the colours.
-    const longest = Math.max(0, ...study.named.map((feature) => textWidth(study.name(feature))));
+    const longest = Math.max(0, ...view.named.map((feature) => textWidth(view.name(feature))));
     this.labelWidth = width < 375 ? 0 : Math.min(longest, 0.2 * width);
     const right = width - (this.labelWidth ? this.labelWidth + LEADER + 6 : 16);
     this.x = alphaScale(path.alphas, MARGIN.left, right);
@@ -53,7 +51,8 @@ export class Chart {
     const split = path.curve ? MARGIN.top + 0.68 * (this.bottom - MARGIN.top) : this.bottom;
     const scaled = path.drawn.filter((feature) => !path.offScale.includes(feature));
     const series = scaled.map((feature) => this.curves.get(feature));
-    this.y = linearScale([[0], ...series, ...path.envelope], MARGIN.top, split);
+    const spanned = view.kind === "frequencies" ? [0, 1] : [0];
+    this.y = linearScale([spanned, ...series, ...path.envelope], MARGIN.top, split);
     this.panels = [this.y];
     if (path.curve) {
       const { scores, errors } = path.curve;
@@ -75,9 +74,9 @@ export class Chart {
     const values = this.curves.get(feature) ?? this.path.trajectory(feature);
     const shown = (point) =>
       this.y.covers(values[point]) && (values[point - 1] || values[point] || values[point + 1]);
-    const dash = this.study.unpenalised.has(feature) ? "dashed" : "";
+    const dash = this.view.unpenalised.has(feature) ? "dashed" : "";
     return stroke(
-      `${style} ${dash} ${this.study.colour(feature)}`,
+      `${style} ${dash} ${this.view.colour(feature)}`,
       outline(this.x, this.y, values, shown),
     );
   }
@@ -117,6 +116,20 @@ export class Chart {
     ];
   }
 
+  /** The rule of stability selection, if this is the chart on which it can be drawn. */
+  get #selection() {
+    return this.view.kind === "frequencies" ? this.view.study.selection : null;
+  }
+
+  #stableZone() {
+    const { x, y } = this;
+    const { reach, threshold } = this.#selection;
+    return [
+      reach ? box("zone", x.left, x.points[reach - 1], y) : "",
+      stroke("threshold", `M${x.left} ${y.at(threshold)}H${x.right}`),
+    ];
+  }
+
   #lossPanel() {
     const { x, lossY, path } = this;
     const { metric, best, scores, errors, ceiling, minimum } = path.curve;
@@ -148,7 +161,7 @@ export class Chart {
 
   #labels() {
     if (!this.labelWidth) return [];
-    const { x, y, study } = this;
+    const { x, y, view } = this;
     const ends = this.named
       .filter((feature) => y.covers(this.curves.get(feature).at(-1)))
       .map((feature) => ({ feature, end: y.at(this.curves.get(feature).at(-1)) }))
@@ -162,7 +175,7 @@ export class Chart {
     return ends.map(({ feature, end }, i) =>
       svg(
         "g",
-        { class: study.colour(feature), "data-feature": feature },
+        { class: view.colour(feature), "data-feature": feature },
         stroke(
           "leader",
           `M${x.points.at(-1) + 3} ${end}H${x.right + 4}L${x.right + LEADER - 3} ${places[i]}`,
@@ -171,7 +184,7 @@ export class Chart {
           "label",
           x.right + LEADER,
           places[i],
-          shorten(study.name(feature), this.labelWidth),
+          shorten(view.name(feature), this.labelWidth),
         ),
       ),
     );
@@ -213,7 +226,7 @@ export class Chart {
     const label = (tick) => tickLabel(x.ticks.length > 2 ? tick : Number(tick.toPrecision(4)));
     const ticks = x.ticks.map((tick) => [x.at(tick), label(tick)]);
     return [
-      ...this.#horizontalAxis(bottom, 1, ticks, this.study.words.alphaAxis),
+      ...this.#horizontalAxis(bottom, 1, ticks, this.view.study.words.alphaAxis),
       x.breakAt ? stroke("axis", `M${x.breakAt - 4} ${bottom + 4}l4 -8m4 0l-4 8`) : "",
     ];
   }
@@ -223,24 +236,26 @@ export class Chart {
     const smooth = path.isRidge && path.freedom;
     const ticks = [];
     x.points.forEach((position, point) => {
-      const text = smooth ? rounded(path.freedom[point], 2) : whole(path.nActive[point]);
+      const text = smooth ? rounded(path.freedom[point], 2) : whole(path.fitted.nActive[point]);
       const [before, said] = ticks.at(-1) ?? [-Infinity];
       if (position - before >= 50 && text !== said) ticks.push([position, text]);
     });
-    const title = smooth ? this.study.words.freedomAxis : this.study.words.sizeAxis;
+    const title = smooth ? this.view.study.words.freedomAxis : this.view.words.sizeAxis;
     return this.#horizontalAxis(MARGIN.top, -1, ticks, title);
   }
 
   #legend() {
-    const { path, study } = this;
+    const { path, view } = this;
     const grey = path.drawn.length - this.named.length;
-    const banded = path.nEntering - path.drawn.length;
-    const absent = study.nFeatures - path.nEntering;
+    const { nEntering } = path;
+    const banded = nEntering - path.drawn.length;
+    const absent = view.size - nEntering;
     return [
+      this.#selection?.verdict,
       grey && `Grey lines: ${counted(grey, "other")}.`,
       banded && `Grey band: ${whole(banded)} more.`,
       absent && `${whole(absent)} never enter${absent === 1 ? "s" : ""}.`,
-      study.unpenalised.size && "Dashed: unpenalised.",
+      view.unpenalised.size && "Dashed: unpenalised.",
       path.offScale.length && `${whole(path.offScale.length)} off the scale: see the table.`,
       path.converged.includes(false) && "×: not converged.",
     ]

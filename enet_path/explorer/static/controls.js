@@ -23,8 +23,7 @@ export function connectTable(state, table) {
 }
 
 export function connectKeys(state) {
-  const { paths } = state.study;
-  const turn = (count) => state.switchTo(paths[paths.indexOf(state.path) + count] ?? state.path);
+  const turn = (count) => state.switchTo(state.view.paths[state.path.index + count] ?? state.path);
   const anywhere = {
     ArrowLeft: ({ shiftKey }) => state.step(shiftKey ? -10 : -1),
     ArrowRight: ({ shiftKey }) => state.step(shiftKey ? 10 : 1),
@@ -57,21 +56,30 @@ export function connectFields(state) {
   }
 }
 
+export function connectViews(state) {
+  const { views } = state.study;
+  const picker = byId("view");
+  picker.append(...views.map(({ words }) => html("option", {}, words.label)));
+  picker.addEventListener("change", () => state.show(views[picker.selectedIndex]));
+  byId("view-picker").hidden = views.length === 1;
+  state.watch(["path"], () => (picker.selectedIndex = views.indexOf(state.view)));
+}
+
 export function connectChoices(state) {
   const { study } = state;
-  const { paths } = study;
+  const { paths } = state.view;
   // Each of these buttons is lit while the cursor is where it leads.
   const lights = new Map();
 
   for (const path of paths) {
     const button = html("button", { title: path.meaning }, path.label);
-    button.addEventListener("click", () => state.switchTo(path));
-    lights.set(button, () => state.path === path);
+    button.addEventListener("click", () => state.switchTo(path.in(state.view)));
+    lights.set(button, () => state.path.index === path.index);
     byId("ratios").append(button);
   }
   const jumps = {
-    "overall-1se": () => study.oneStandardError,
-    "overall-min": () => study.minimum,
+    "overall-1se": () => state.view.oneStandardError,
+    "overall-min": () => state.view.minimum,
     "local-1se": () => ({ path: state.path, point: state.path.suggested }),
     "local-min": () => ({ path: state.path, point: state.path.curve.minimum }),
   };

@@ -34,6 +34,9 @@ export function tickLabel(value) {
 /** A share of the deviance. One that rounds to zero has no sign. */
 export const share = (value) => typeset(Number(value.toFixed(4)).toFixed(4));
 
+/** A share of so many subsamples, with a third decimal only if some shares need one. */
+export const frequency = (value, count) => value.toFixed(100 % count ? 3 : 2);
+
 export const whole = new Intl.NumberFormat("en").format;
 
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,7 +1,7 @@
 // What a mouse, a pen or a finger does on the chart.
 
 import { byId, featureUnder } from "./dom.js";
-import { nearest } from "./study.js";
+import { nearest } from "./path.js";
 
 const SLOP = 10; // how far, in pixels, a finger may slip in a tap
 

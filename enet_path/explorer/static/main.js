@@ -1,4 +1,4 @@
-// Read the study, and say which view follows which part of the state.
+// Read the study, and say which part of the page follows which part of the state.
 
 import { Chart } from "./chart.js";
 import {
@@ -7,6 +7,7 @@ import {
   connectFields,
   connectKeys,
   connectTable,
+  connectViews,
 } from "./controls.js";
 import { byId } from "./dom.js";
 import { connectChart } from "./gestures.js";
@@ -20,20 +21,20 @@ import { Table } from "./table.js";
 
 function start(study) {
   const state = new State(study);
-  const chart = new Chart(study);
+  const chart = new Chart();
   const table = new Table(state);
   const model = ["path", "point"];
 
   const page = document.querySelector("main");
   page.hidden = false;
-  page.classList.toggle(
-    "long-names",
-    study.named.some((feature) => study.name(feature).length > 13),
-  );
+  const hasLongName = (view) => view.named.some((feature) => view.name(feature).length > 13);
+  const hasMoreColumns = study.words.ratio !== "" || study.views.length > 1;
+  page.classList.toggle("wide-table", hasMoreColumns || study.views.some(hasLongName));
   page.classList.toggle("framed", window !== top);
   drawHeading(study);
   drawOmission(study);
   connectSharing(state);
+  connectViews(state);
   connectChoices(state);
   connectFields(state);
   connectButtons(state);
@@ -54,6 +55,7 @@ function start(study) {
     chart.draw(state.path);
     drawOverlay(chart, state);
   }).observe(byId("chart"));
+  new ResizeObserver(([{ contentRect }]) => table.fit(contentRect.width)).observe(byId("scroller"));
 }
 
 start(await readStudy(byId("study").textContent));

@@ -11,25 +11,25 @@ function dot(style, cx, cy) {
 }
 
 /** One feature's curve, named where it is hovered or else at the cursor. */
-function spotlight(chart, { study, path, focus, hover, point }) {
+function spotlight(chart, { view, path, focus, hover, point }) {
   if (focus === null || path.spellsOf(focus).length === 0) return [];
   const { x, y } = chart;
   const at = hover?.point ?? point;
   const effect = path.effect(focus, at);
   const [left, top] = [x.points[at], y.at(y.covers(effect) ? effect : 0)];
   const flipped = left > (x.left + x.right) / 2;
-  const name = shorten(study.name(focus), (x.right - x.left) / 2 - 20);
+  const name = shorten(view.name(focus), (x.right - x.left) / 2 - 20);
   const text = Number.isNaN(effect) ? name : `${name}  ${rounded(effect)}`;
   const level = top + (top - y.top < 24 ? 14 : -14);
   return [
     chart.curveOf(focus, "curve focus"),
-    dot(study.colour(focus), left, height(y, effect)),
+    dot(view.colour(focus), left, height(y, effect)),
     caption(flipped ? "tip halo end" : "tip halo", left + (flipped ? -8 : 8), level, text),
   ];
 }
 
 export function drawOverlay(chart, state) {
-  const { study, path, point, pinned } = state;
+  const { view, path, point, pinned } = state;
   const { x, y } = chart;
   const left = x.points[point];
   const lit = spotlight(chart, state);
@@ -40,7 +40,7 @@ export function drawOverlay(chart, state) {
     stroke("cursor", chart.upright(point)),
     stroke("handle", `M${left - 6} ${y.top}h12l-6 8z`),
     ...active.map((feature) =>
-      dot(study.colour(feature), left, height(y, path.effect(feature, point))),
+      dot(view.colour(feature), left, height(y, path.effect(feature, point))),
     ),
     path.curve ? dot("", left, chart.lossY.at(path.curve.scores[point])) : "",
     ...lit,

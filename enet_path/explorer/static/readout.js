@@ -20,11 +20,13 @@ export function drawNote({ note }) {
 }
 
 /** The readout's cells for one model, as { id, label, value, aside, isFault }. */
-function readings({ words }, { path, point }) {
+function readings({ words, groupView }, { path, point }) {
   const { curve, freedom, converged } = path;
   const isRelaxed = path.gamma(point) < 1;
   const certificate = isRelaxed ? "of the refit" : `≤ ${rounded(path.thresholds[point], 2)}`;
   const df = freedom && Number(path.ratio) < 1 ? `df ${rounded(freedom[point], 3)}` : "";
+  const groups = groupView && counted(path.in(groupView).nActive[point], "group");
+  const remarks = [groups && `in ${groups}`, curve?.gammas && `γ ${path.gamma(point)}`];
   const loss = curve
     ? {
         id: "loss",
@@ -39,8 +41,8 @@ function readings({ words }, { path, point }) {
     {
       id: "n-active",
       label: "Non-zero features",
-      value: whole(path.nActive[point]),
-      aside: curve?.gammas ? `γ ${path.gamma(point)}` : df,
+      value: whole(path.overall.nActive[point]),
+      aside: remarks.filter(Boolean).join(", ") || df,
     },
     {
       id: "fit",
@@ -84,7 +86,7 @@ export function drawReadout({ study, model, pinned }) {
     ),
   );
   const { path, point } = model;
-  const size = counted(path.nActive[point], "feature");
+  const size = counted(path.overall.nActive[point], "feature");
   Object.assign(byId("chart"), {
     ariaValueMax: path.last + 1,
     ariaValueNow: point + 1,

@@ -5,13 +5,15 @@ import { byId, saveFile } from "./dom.js";
 import { counted, whole } from "./format.js";
 
 /** Say what the page left out, if anything. */
-export function drawOmission({ paths }) {
-  const cuts = paths.flatMap((path) => path.nListed.filter((_, point) => !path.isWhole(point)));
+export function drawOmission(study) {
+  const { paths } = study.featureView;
+  const cuts = paths.flatMap((path) => path.nListed.filter((_, at) => !study.isWhole(path, at)));
   if (cuts.length === 0) return;
+  const each = study.words.output && ` of each ${study.words.output}`;
   byId("omitted").textContent =
-    `To keep the page small, all but the largest ${whole(cuts[0])} coefficients are left out ` +
-    `of ${counted(cuts.length, "model")}, which cannot be downloaded. The copied line gives any ` +
-    'model in full; max_megabytes=float("inf") or --max-megabytes inf keeps them all.';
+    `To keep the page small, all but the largest ${whole(cuts[0])} coefficients${each} are left ` +
+    `out of ${counted(cuts.length, "model")}, which cannot be downloaded. The copied line gives ` +
+    'any model in full; max_megabytes=float("inf") or --max-megabytes inf keeps them all.';
 }
 
 /**
@@ -19,7 +21,7 @@ export function drawOmission({ paths }) {
  * and `flags` its file. A saved fit needs its data if the choice `solves` a new point.
  */
 function linesFor({ kind, source }, { call, flags, solves }) {
-  if (!source) return [kind + call];
+  if (!source) return [(kind === "stability" ? "stable" : kind) + call];
   const fit = `enet_path.load(${source.python})${solves ? ".with_data(X, y)" : ""}`;
   const python = `import enet_path; model = ${fit}${call}`;
   if (!flags) return [python];
@@ -28,16 +30,16 @@ function linesFor({ kind, source }, { call, flags, solves }) {
 
 /** The same, for a method of one ratio's path. */
 function linesOnPath(study, { ratio }, { method, flag, solves }) {
-  const part = { path: "", sweep: `[${ratio}]`, cv: `[${ratio}].path` }[study.kind];
+  const parts = { path: "", sweep: `[${ratio}]`, cv: `[${ratio}].path`, stability: ".path" };
   const flags = flag && `${flag} --l1-ratio ${ratio}`;
-  return linesFor(study, { call: `${part}.${method}`, flags, solves });
+  return linesFor(study, { call: `${parts[study.kind]}.${method}`, flags, solves });
 }
 
 /** A rule gives a relaxed model without the data. Any other must be refitted, in Python. */
 function linesForRelaxed(study, path, point) {
   for (const [rule, choice] of Object.entries({ "1se": "oneStandardError", min: "minimum" })) {
     const [call, flags] = [`.select("${rule}")`, `--select ${rule}`];
-    if (study[choice]?.path === path && study[choice].point === point) {
+    if (path.view[choice]?.path === path && path.view[choice].point === point) {
       return linesFor(study, { call, flags });
     }
     if (path.curve[choice] === point) {
@@ -67,7 +69,7 @@ export function drawReproduction({ study, path, point }) {
   byId("python").textContent = python;
   byId("command").textContent = command;
   byId("shell").hidden = !command;
-  byId("download").disabled = !path.isWhole(point);
+  byId("download").disabled = !study.isWhole(path, point);
 }
 
 /** A CSV cell. An apostrophe stops a spreadsheet from running text as a formula. */
@@ -77,15 +79,27 @@ function cell(value) {
   return `"${inert.replaceAll('"', '""')}"`;
 }
 
-/** Save the table that `Model.to_frame` gives. */
+/** One output's rows of the table that `Model.to_frame` gives. */
+function outputRows(study, path, point, output) {
+  const { intercept, byOutput, byFeature } = study.csv;
+  const row = (name, coef, effect, feature) => [
+    name,
+    coef,
+    effect,
+    ...(study.words.ratio ? [Math.exp(coef)] : []),
+    ...byOutput.map((cells) => cells[output]),
+    ...byFeature.map((cells) => cells[feature]),
+  ];
+  const rows = Array.from(path.activeSet(point), (feature) =>
+    row(study.name(feature), path.coef(feature, point), path.effect(feature, point), feature),
+  );
+  return intercept ? [row(intercept, path.intercepts[point]), ...rows] : rows;
+}
+
+/** Save the whole model, whichever view is shown. */
 export function download({ study, path, point }) {
-  const { headings, usual, special } = study.csv;
-  const line = (name, coef, effect, fixed = usual) =>
-    [name, coef, effect, ...(study.words.ratio ? [Math.exp(coef)] : []), ...fixed].map(cell).join();
-  const lines = [headings.join(), line("(intercept)", path.intercepts[point], null)];
-  for (const j of path.activeSet(point)) {
-    lines.push(line(study.name(j), path.coef(j, point), path.effect(j, point), special[j]));
-  }
+  const rows = study.outputViews.flatMap((view, i) => outputRows(study, path.in(view), point, i));
+  const lines = [study.csv.headings.join(), ...rows.map((row) => row.map(cell).join())];
   const name = `coefficients_r=${path.ratio}_alpha=${path.alphas[point]}.csv`;
   saveFile(name, "text/csv", `${lines.join("\n")}\n`);
 }

@@ -33,15 +33,16 @@ export function requestSize(state, text) {
   if (!(Number.isInteger(size) && size >= 0 && size <= study.nFeatures)) {
     return state.tell({ text: `Give a whole number from 0 to ${whole(study.nFeatures)}.` });
   }
-  const point = path.pointOfSize(size);
+  const point = path.overall.pointOfSize(size);
   if (point >= 0) state.goTo({ point });
-  const found = path.nActive[state.point];
+  const found = path.overall.nActive[state.point];
   if (found === size) return;
   if (path.isRidge) {
     return state.tell({ text: "Ridge keeps every feature. A smaller model needs r above 0." });
   }
+  const caveat = study.groups ? " Features enter in groups, so perhaps no α has." : "";
   state.tell({
-    text: `No solved point has ${counted(size, "feature")}. This one has ${whole(found)}.`,
+    text: `No solved point has ${counted(size, "feature")}.${caveat} This one has ${whole(found)}.`,
     lines: linesForSize(study, path, size),
   });
 }

@@ -1,8 +1,9 @@
-// What the user has chosen. Controls change it here, and views redraw when it tells them to.
+// What the user has chosen. Controls change it here, and the page redraws when it is told to.
 
-import { nearest } from "./study.js";
+import { nearest } from "./path.js";
 
 export class State {
+  /** The ratio's path, in the view that is shown. */
   path;
   point;
   /** A model to compare with, as { path, point }. */
@@ -20,8 +21,8 @@ export class State {
 
   constructor(study) {
     this.study = study;
-    const [path] = study.paths;
-    this.goTo(study.oneStandardError ?? study.minimum ?? { path, point: path.suggested });
+    const [{ paths, oneStandardError, minimum }] = study.views;
+    this.goTo(oneStandardError ?? minimum ?? { path: paths[0], point: paths[0].suggested });
   }
 
   /** Call `redraw` now, and whenever one of the named fields changes. */
@@ -39,12 +40,16 @@ export class State {
   }
 
   #find(path) {
-    return this.#query ? this.study.search(this.#query, path) : null;
+    return this.#query ? path.view.search(this.#query, path) : null;
   }
 
   #move(path, point) {
     const matches = path === this.path ? this.matches : this.#find(path);
     this.#set({ path, point, matches, hover: null, note: null });
+  }
+
+  get view() {
+    return this.path.view;
   }
 
   get model() {
@@ -75,6 +80,14 @@ export class State {
     const { path: origin, point } = this.#fit;
     const same = nearest(path.devianceRatios, origin.devianceRatios[point]);
     this.#move(path, path === origin ? point : same);
+  }
+
+  /** See the same model, and the same pinned one, in another view. */
+  show(view) {
+    const same = (model) => model && { path: model.path.in(view), point: model.point };
+    const path = this.path.in(view);
+    this.#fit = same(this.#fit);
+    this.#set({ path, pinned: same(this.pinned), matches: this.#find(path), hover: null });
   }
 
   pin(model) {

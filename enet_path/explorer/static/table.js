@@ -1,37 +1,22 @@
 // The table of the current model, of its difference from the pinned one, or of a search's finds.
 
-import { byId, html } from "./dom.js";
-import { counted, effectRatio, rounded, whole } from "./format.js";
+import { columnsOf } from "./columns.js";
+import { byId, html, textWidth } from "./dom.js";
+import { counted, rounded, whole } from "./format.js";
 
 // A drag rebuilds the table in every frame, so it starts with few rows however large the model.
 const FIRST_ROWS = 40;
 const MORE_ROWS = 200;
-
-/** The columns of numbers: each has a heading, a feature's value and perhaps the intercept's. */
-function columnsOf({ study, path, point, pinned }) {
-  const coef = (feature) => path.coef(feature, point);
-  const effect = (feature) => path.effect(feature, point);
-  const perUnit = { heading: "Per unit", value: coef, intercept: path.intercepts[point] };
-  const longest = path.nActive[point] && effect(path.listed(point)[0]);
-  const perSd = { heading: "Per SD", value: effect, longest };
-  if (pinned) {
-    const value = (feature) => pinned.path.effect(feature, pinned.point);
-    return [perUnit, perSd, { heading: "Pinned, per\u00a0SD", value, style: "pinned-value" }];
-  }
-  if (!study.words.ratio) return [perUnit, perSd];
-  const ratio = {
-    heading: `${study.words.ratio} per unit`,
-    value: (feature) => Math.exp(coef(feature)),
-    format: effectRatio,
-  };
-  return [perUnit, perSd, ratio];
-}
+// In pixels: a number's column, the dot before a name, and the longest name that must not wrap.
+const NUMBER_WIDTH = 80;
+const DOT_WIDTH = 34;
+const NAME_WIDTH = 110;
 
 /** The table's parts: each has its features in order, their full number, and perhaps a heading. */
-function sectionsOf({ study, path, point, model, pinned, matches }) {
+function sectionsOf({ view, path, point, model, pinned, matches }) {
   if (matches) return [{ id: "found", features: matches, size: matches.length }];
   if (!pinned) return [{ id: "active", features: path.listed(point), size: path.nActive[point] }];
-  const { added, dropped, kept } = study.difference(model, pinned);
+  const { added, dropped, kept } = view.difference(model, pinned);
   return [
     { id: "added", heading: "Added", features: added, size: added.length },
     { id: "dropped", heading: "Dropped", features: dropped, size: dropped.length },
@@ -39,9 +24,10 @@ function sectionsOf({ study, path, point, model, pinned, matches }) {
   ];
 }
 
-function numberCell(value, { longest, style = "", format = rounded } = {}) {
+function valueCell(value, { longest, style = "", format = rounded, isText } = {}) {
   if (value === undefined) return html("td", {});
   if (Number.isNaN(value)) return html("td", { class: "status" }, "left out");
+  if (isText) return html("td", { class: "text" }, html("bdi", {}, value));
   const cell = html("td", { class: style, title: value }, format(value));
   if (longest) {
     cell.classList.add("effect");
@@ -50,20 +36,20 @@ function numberCell(value, { longest, style = "", format = rounded } = {}) {
   return cell;
 }
 
-function featureRow({ study }, columns, feature) {
-  const tags = (study.tags[feature] ?? []).map((tag) => html("span", { class: "tag" }, tag));
+function featureRow({ view }, columns, feature) {
+  const tags = view.tags(feature).map((tag) => html("span", { class: "tag" }, tag));
   return html(
     "tr",
-    { class: study.colour(feature), "data-feature": feature },
-    html("th", { scope: "row" }, html("bdi", {}, study.name(feature)), ...tags),
-    ...columns.map((column) => numberCell(column.value(feature), column)),
+    { class: view.colour(feature), "data-feature": feature },
+    html("th", { scope: "row" }, html("bdi", {}, view.name(feature)), ...tags),
+    ...columns.map((column) => valueCell(column.value(feature), column)),
   );
 }
 
 /** Every entry and exit of a feature along the path, as words and buttons that go there. */
-function story({ study, path }, feature) {
-  if (study.excluded.has(feature)) return ["excluded"];
-  const spells = path.spellsOf(feature);
+function story({ view, path }, feature) {
+  if (view.excluded.has(feature)) return ["excluded"];
+  const spells = path.fitted.spellsOf(feature);
   if (spells.length === 0) return ["never enters"];
   const event = (verb, point) =>
     html("button", { "data-point": point }, `${verb} by α = ${rounded(path.alphas[point])}`);
@@ -80,21 +66,25 @@ function wideRow(style, columns, ...content) {
 
 function interceptRow(columns) {
   const name = html("th", { scope: "row" }, "(intercept)");
-  return html("tr", {}, name, ...columns.map(({ intercept }) => numberCell(intercept)));
+  return html("tr", {}, name, ...columns.map(({ intercept }) => valueCell(intercept)));
 }
 
-function tally({ path, point, matches, pinned }, sections) {
-  if (matches?.length === 0) return "No feature has that name.";
-  if (matches) return `${counted(matches.length, "feature")} found.`;
-  const size = path.nActive[point];
-  if (size === 0) return "No feature is in this model.";
+function tally({ study, view, path, point, matches, pinned }, sections) {
+  if (matches?.length === 0) return `No ${view.noun} has that name.`;
+  if (matches) return `${counted(matches.length, view.noun)} found.`;
+  const owner = view.output === null ? "" : ` for this ${study.words.output}`;
   if (pinned) {
     const [added, dropped] = sections.map((section) => whole(section.size));
-    return `${counted(size, "feature")}: ${added} added, ${dropped} dropped.`;
+    const size = counted(path.fitted.nActive[point], view.noun);
+    return `${size}${owner}: ${added} added, ${dropped} dropped.`;
   }
+  const size = path.nActive[point];
+  const isOfHalves = view.kind === "frequencies";
+  if (size === 0 && isOfHalves) return "No half selects a feature.";
+  if (size === 0) return `No ${view.noun} is in this model${owner}.`;
   const reach = sections[0].features.length;
   const rest = reach < size ? `; the page holds the largest ${whole(reach)}` : "";
-  return `${counted(size, "feature")}${rest}.`;
+  return `${counted(size, view.noun)}${isOfHalves ? " selected in some half" : owner}${rest}.`;
 }
 
 export class Table {
@@ -102,15 +92,28 @@ export class Table {
   #limits = {};
   #guest = null;
   #scrolledFrom = null;
+  #width = Infinity;
+  #nameWidth;
 
   constructor(state) {
     this.state = state;
-    byId("quantity").textContent = state.study.words.quantity;
+    const names = state.study.views.flatMap((view) => view.named.map((j) => view.name(j)));
+    this.#nameWidth = Math.min(Math.max(NAME_WIDTH / 2, ...names.map(textWidth)), NAME_WIDTH);
   }
 
   reset() {
     this.#limits = {};
     this.#draw();
+  }
+
+  /** Put each name above its numbers if `width` leaves it no room beside them. */
+  fit(width = this.#width) {
+    this.#width = width;
+    const count = byId("headings").children.length - 1;
+    const needed = DOT_WIDTH + this.#nameWidth + count * NUMBER_WIDTH;
+    const table = byId("rows").parentElement;
+    table.classList.toggle("stacked", count > 2 && width < needed);
+    table.style.setProperty("--numbers", count);
   }
 
   /** Show more of one section. */
@@ -123,15 +126,19 @@ export class Table {
   #draw() {
     const { state } = this;
     const [columns, sections] = [columnsOf(state), sectionsOf(state)];
+    const { words, noun, kind, isOfGroups } = state.view;
+    byId("quantity").textContent = words.quantity;
+    byId("search").placeholder = byId("search").ariaLabel = `Find a ${noun}`;
     byId("headings").replaceChildren(
-      ...[{ heading: "Feature" }, ...columns].map(({ heading }) =>
+      ...[{ heading: isOfGroups ? "Group" : "Feature" }, ...columns].map(({ heading }) =>
         html("th", { scope: "col" }, heading),
       ),
     );
-    const hasIntercept = state.study.hasIntercept && !state.matches;
+    const hasIntercept = state.study.hasIntercept && kind === "coefficients" && !state.matches;
     byId("intercept").replaceChildren(hasIntercept ? interceptRow(columns) : "");
     byId("rows").replaceChildren(...sections.flatMap((section) => this.#rows(section, columns)));
     byId("count").textContent = tally(state, sections);
+    this.fit();
     this.markFocus();
   }
 
