@@ -168,7 +168,8 @@ def foot_key(ax: Axes, entries: Key, across: Sequence[Axes] = ()) -> None:
     place = {"bbox_to_anchor": anchor, "bbox_transform": ax.transAxes + gap}
     ems = _ems(ax, Bbox.union([each.bbox for each in across or [ax]]).width)
     columns = 3 if ems > 30 else 2
-    if sum(len(label) + KEY_SYMBOL for label in entries) < LETTERS_PER_EM * ems / KEY_TYPE:
+    letters = sum(max(map(len, label.split("\n"))) + KEY_SYMBOL for label in entries)
+    if letters < LETTERS_PER_EM * ems / KEY_TYPE:
         columns = len(entries)
     _add_key(
         ax, entries, _FootLegend, loc="upper center", ncols=min(len(entries), columns), **place
