@@ -1,5 +1,6 @@
 """The figures and pages of the new models show what their flags ask for."""
 
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -40,6 +41,14 @@ def test_classes(run, words):
     assert "mid" in words("assess fit.npz data.csv --alpha 0.05 --kind confusion --plot")
     run("plot fit.npz --class top,mid -o a.png", error="name one class")
     run("plot fit.npz --class tops -o a.png", error="no class 'tops'. Did you mean 'top'?")
+
+
+def test_a_page_opens_on_a_class(run):
+    write(KINDS)
+    run(f"{FIT} -t kind --family multinomial")
+    run("explore fit.npz --class Mid -o page.html")
+    enet_path.load("fit.npz").explore("expected.html", source="fit.npz", output="mid")
+    assert Path("page.html").read_bytes() == Path("expected.html").read_bytes()
 
 
 def test_groups(run, words):
