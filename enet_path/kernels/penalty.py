@@ -19,7 +19,7 @@ TINY = 1e-300  # Keeps 0 / 0 at zero.
 
 
 class Penalty(NamedTuple):
-    """What the penalty asks of each coordinate, on the penalised scale. A group's values agree."""
+    """What the penalty asks of each coordinate, on the penalised scale."""
 
     l1_factors: Floats
     l2_factors: Floats
@@ -27,8 +27,10 @@ class Penalty(NamedTuple):
     shares: Floats  # Turns a coefficient into one feature's typical size; 0 if not penalised.
     lower: Floats
     upper: Floats
-    norms: Floats  # Of the group's columns. Rounding error in their gradient grows with it.
+    norms: Floats  # Of its own column, which is all that varies within a group.
+    group_norms: Floats  # Rounding error in the group's gradient grows with this.
     starts: Indices  # Group g is the coordinates from starts[g] to starts[g + 1].
+    groups: Indices  # Those to work on, in increasing order.
 
 
 class Goal(NamedTuple):
@@ -75,7 +77,7 @@ def strength_at(
 @inlined
 def allowance(penalty: Penalty, strength: Strength, j: int) -> Number:
     """Return the violation that is allowed in the group of coordinate j."""
-    return max(strength.threshold * penalty.tolerances[j], strength.floor * penalty.norms[j])
+    return max(strength.threshold * penalty.tolerances[j], strength.floor * penalty.group_norms[j])
 
 
 @inlined
@@ -161,7 +163,7 @@ def group_steepest(
 def penalty_change(penalty: Penalty, strength: Strength, old: Vector, new: Vector) -> Number:
     """Return the penalty at `new` less that at `old`, to full precision however near they are."""
     change = 0.0
-    for group in range(len(penalty.starts) - 1):
+    for group in penalty.groups:
         first, end = span(penalty, group)
         squares = 0.0
         for j in range(first, end):

@@ -81,11 +81,12 @@ class Coordinates:
 
     def describe(self, coordinates: Indices) -> Floats:
         """Return the rows of a kernel's `Penalty` for whole groups, and then their `scales`."""
-        features, table = coordinates % self.n_features, np.empty((8, len(coordinates)))
-        l1_factors, l2_factors, tolerances, shares, lower, upper, norms, scales = table
+        features, table = coordinates % self.n_features, np.empty((9, len(coordinates)))
+        l1_factors, l2_factors, tolerances, shares, lower, upper, norms, group_norms, scales = table
         l1_factors[:] = l2_factors[:] = factors = self._factors[features]
         tolerances[:] = np.maximum(factors, self._least_factor)
-        shares[:], norms[:], scales[:] = factors > 0, self._norms[coordinates], 1.0
+        norms[:], group_norms[:] = self._design.norms[features], self._norms[coordinates]
+        shares[:], scales[:] = factors > 0, 1.0
         lower[:], upper[:] = -np.inf, np.inf
         if self._options.bounded:
             lower[:] = self._options.lower[features] * self._design.scale[features]
@@ -104,7 +105,7 @@ class Coordinates:
         """Return the same for some intercepts."""
         largest_norm = max(self._design.norms.max(where=self._design.usable, initial=0), 1.0)
         tolerance = INTERCEPT_TOLERANCE * self._least_factor / largest_norm
-        return np.array([[0], [0], [tolerance], [0], [-np.inf], [np.inf], [1], [0]]).repeat(
+        return np.array([[0], [0], [tolerance], [0], [-np.inf], [np.inf], [1], [1], [0]]).repeat(
             count, 1
         )
 

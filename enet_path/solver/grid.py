@@ -16,7 +16,7 @@ from enet_path.solver.working_set import Points
 TALL_DEPTH, WIDE_DEPTH = 1e-4, 1e-2  # The lasso's last alpha over its first.
 TYPICAL = 0.25  # The largest coefficient at the end, in units of the linear predictor.
 GUESSABLE = 5  # It is guessed if the ridge term can move the end by no more than this factor.
-FEW = 500  # Tall data with so few features may be collinear, and are cheap to scout.
+FEW = 500  # Tall least squares with so few features may be collinear, and is cheap to scout.
 SCOUT_STEP, SCOUT_TOL = 0.4, 0.05
 MAX_SCOUT_STEPS = 64  # They span over twenty decades.
 
@@ -39,10 +39,12 @@ def _last_alpha(walk: Walk, top: float, gradient: float, is_tall: bool) -> float
     unit = (2 * walk.null.loss / problem.data.n_outputs) ** 0.5 if problem.is_quadratic else 1.0
     norms = problem.design.norms[problem.usable]
     least, largest = unit / norms.max(), unit / norms.min()  # Either would explain everything.
-    may_be_collinear = is_tall and len(norms) <= FEW
+    may_be_collinear = is_tall and len(norms) <= FEW and problem.is_quadratic
     if (1 - r) * largest < (GUESSABLE - 1) * r and not may_be_collinear:
         return gradient / (r + (1 - r) * TYPICAL * least)
-    return _scout(walk, top, gradient)
+    # A rough answer is rounded, so that it does not depend on how X is stored.
+    eighths = np.floor(8 * np.log10(_scout(walk, top, gradient) / top) + 0.5)
+    return top * 10 ** (eighths / 8)
 
 
 def _scout(walk: Walk, top: float, gradient: float) -> float:

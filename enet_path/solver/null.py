@@ -38,7 +38,8 @@ def fit_null(working: WorkingSet, solver: Solver, centred: Centred, max_rounds: 
         lower, upper = np.where(is_free, penalty.lower, 0.0), np.where(is_free, penalty.upper, 0.0)
         goal = goal_for(centred, np.zeros(3), np.zeros(3), 1.0, margin=0.5)
         # A group cannot have bounds, so the others are held as lone coordinates.
-        held = penalty._replace(lower=lower, upper=upper, starts=np.arange(working.size + 1))
+        alone = np.arange(working.size + 1)
+        held = penalty._replace(lower=lower, upper=upper, starts=alone, groups=alone[:-1])
         for _ in range(RESTARTS):
             coefs = np.tile(coef, (3, 1))
             rounds = solver.solve(held, goal, coefs, max_rounds)
@@ -83,7 +84,7 @@ def _first_entry(working: WorkingSet, descents: Floats, products: Floats, noise:
     pulls = working.group_norms(
         descents * (np.where(descents > 0, penalty.upper, penalty.lower) != 0)
     )
-    matters = (penalty.l1_factors[firsts] > 0) & (pulls > noise * penalty.norms[firsts])
+    matters = (penalty.l1_factors[firsts] > 0) & (pulls > noise * penalty.group_norms[firsts])
     strength = (pulls[matters] / penalty.l1_factors[firsts][matters]).max(initial=0)
     if len(products):
         strengths = working.entry_strengths(products)

@@ -7,11 +7,13 @@ from enet_path.kernels.compiler.lanes import LANES, aligned
 from enet_path.kernels.newton import driver
 from enet_path.kernels.newton.curvature import measure_at
 from enet_path.kernels.newton.evaluation import Assessment, Smooth, assess
+from enet_path.kernels.newton.state import FIRST, Policy, Room
 from enet_path.kernels.penalty import Goal, Penalty
 from enet_path.records import Floats, Indices
 from enet_path.runtime import memory, parallel
 from enet_path.runtime.progress import Progress
 from enet_path.solver import rooms
+from enet_path.solver.certificate import ROUNDING
 from enet_path.solver.objective import WIDTH, Centred, Fit, Workload
 from enet_path.solver.working_set import WorkingSet
 
@@ -28,7 +30,7 @@ class ProximalNewton:
         self.workload, self._iterations = Workload(), 0
         self.ceiling = centred.loss.response_size**2 / 2
         self._smooth: list[Smooth] = []  # One for each thread.
-        self._rooms: list[driver.Room] = []
+        self._rooms: list[Room] = []
 
     def forget(self) -> None:
         """Drop every Hessian and factor."""
@@ -66,7 +68,7 @@ class ProximalNewton:
         in_play = min(size, int(1.4 * np.count_nonzero(coefs[1])) + 20)
         if goal.l1_ratio == 0 or goal.alphas[-1] < goal.alphas[1] / driver.SPAN**2:
             in_play = size
-        capacity, cost = min(size, 2 * in_play + 100), self._cost_with_hessian(points, in_play)
+        capacity, cost = min(size, 2 * in_play + 60), self._cost_with_hessian(points, in_play)
         if not memory.fits(2 * rooms.room_bytes(size, capacity)):
             cost = np.inf
         if self.cost_without_hessian(points, ITERATIONS_WITHOUT) < cost:
@@ -120,18 +122,19 @@ class ProximalNewton:
         stripe = read * self._product_cost() + self._centred.offset.size * costs.ROW_LANES
         return in_play / LANES * stripe
 
-    def _policy(self, max_rounds: int, iteration_cost: float, price: float) -> driver.Policy:
+    def _policy(self, max_rounds: int, iteration_cost: float, price: float) -> Policy:
         is_quadratic = self._working.problem.is_quadratic
         unit = self._centred.loss.response_size if is_quadratic else 1.0
+        noise = ROUNDING * unit * self._centred.loss.response_size + 1e-300
         effort = int(costs.UNINTERRUPTED / iteration_cost) + 1
-        return driver.Policy(is_quadratic, self.ceiling, unit, price, max_rounds, effort)
+        return Policy(is_quadratic, self.ceiling, noise, unit, price, max_rounds, effort)
 
     def _run(
         self,
         penalty: Penalty,
         goal: Goal,
         coefs: Floats,
-        policy: driver.Policy,
+        policy: Policy,
         capacity: int,
         cost_of_eight: float,
     ) -> Indices:
@@ -140,16 +143,16 @@ class ProximalNewton:
         is_shared = _is_worth_threads(len(coefs) - 2, cost_of_eight)
         tools = self._tools(WIDTH // LANES if is_shared else 1, capacity)
 
-        def run(task: tuple[tuple[Smooth, driver.Room], Indices]) -> int:
+        def run(task: tuple[tuple[Smooth, Room], Indices]) -> int:
             (smooth, room), points = task
             rows = np.concatenate([[top - 2, top - 1], points])
             own = goal._replace(alphas=goal.alphas[rows], tols=goal.tols[rows])
             solved, taken = coefs[rows], rounds[rows]
-            room.clock[driver.FIRST] = 2
+            room.clock[FIRST] = 2
             while not driver.solve(smooth, penalty, own, policy, room, solved, taken):
-                self._progress.advance(working_on=top + room.clock[driver.FIRST] - 4)
+                self._progress.advance(working_on=top + room.clock[FIRST] - 4)
             coefs[points], rounds[points] = solved[2:], taken[2:]
-            return room.clock[driver.FIRST] - 2
+            return room.clock[FIRST] - 2
 
         while top < len(coefs) and rounds.max() < policy.max_rounds:
             self._progress.advance(working_on=top - 2)
@@ -174,7 +177,7 @@ class ProximalNewton:
             self._smooth.append(rooms.smooth_part(working, self._centred, features))
         return self._smooth
 
-    def _tools(self, count: int, capacity: int) -> list[tuple[Smooth, driver.Room]]:
+    def _tools(self, count: int, capacity: int) -> list[tuple[Smooth, Room]]:
         """Return each thread's buffers. A room that is kept keeps its Hessian."""
         smooth, size = self._smooth_parts(count), self._working.size
         is_grouped = self._working.problem.coordinates.is_grouped

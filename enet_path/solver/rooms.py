@@ -6,12 +6,12 @@ from enet_path.kernels.compiler.jit import address_of
 from enet_path.kernels.compiler.lanes import LANES, aligned, padded
 from enet_path.kernels.descent.workspace import BLOCK
 from enet_path.kernels.newton.curvature import Curvature
-from enet_path.kernels.newton.driver import N_VECTORS, Room, Status
 from enet_path.kernels.newton.evaluation import Smooth
 from enet_path.kernels.newton.group_model import minimise_in_lanes
 from enet_path.kernels.newton.lone_model import minimise_in_turn
 from enet_path.kernels.newton.members import Factors, Members
 from enet_path.kernels.newton.products import BUNDLE, FILLED, Features
+from enet_path.kernels.newton.state import CLOCK, N_VECTORS, Room, Status
 from enet_path.kernels.penalty import Penalty
 from enet_path.solver.objective import Centred
 from enet_path.solver.working_set import WorkingSet
@@ -36,6 +36,7 @@ def smooth_part(working: WorkingSet, centred: Centred, features: Features) -> Sm
         address_of(loss.hessian_product),
         working.n_intercepts,
         working.problem.data.is_centred,
+        every=np.arange(size),
         bands=aligned(4, n_outputs * height, LANES),
         memo=aligned(n_outputs * height + loss.memo_size, LANES),
         levels=aligned(n_outputs, LANES),
@@ -61,12 +62,14 @@ def curvature_room(smooth: Smooth, capacity: int) -> Curvature:
 
 def driver_room(smooth: Smooth, capacity: int, is_grouped: bool) -> Room:
     """Allocate what the driver needs, with a model of at most `capacity` coordinates."""
-    size, lines = len(smooth.features.places), np.empty((8, capacity))
+    size, lines = len(smooth.features.places), np.empty((9, capacity))
     members = Members(
         counts=np.zeros(2, np.intp),
         coordinates=np.empty(capacity, np.intp),
         has_joined=np.empty(size, np.intp),
-        penalty=Penalty._make([*lines[:-1], np.zeros(capacity + 1, np.intp)]),
+        order=np.empty(size + 1, np.intp),
+        ranks=np.empty(size),
+        penalty=Penalty._make([*lines[:-1], np.zeros(capacity + 1, np.intp), np.arange(capacity)]),
         sizes=lines[-1],
         vectors=aligned(6, capacity, LANES),
         minimiser=address_of(minimise_in_lanes if is_grouped else minimise_in_turn)
@@ -77,8 +80,10 @@ def driver_room(smooth: Smooth, capacity: int, is_grouped: bool) -> Room:
     )
     vectors, status = aligned(N_VECTORS, size, LANES), np.empty((len(Status._fields), LANES))
     vectors.fill(0.0)
-    clock, curvature = np.zeros(3, np.intp), curvature_room(smooth, capacity)
-    return Room(vectors, status, clock, np.zeros(1), curvature, members)
+    clock, curvature = np.zeros(len(CLOCK), np.intp), curvature_room(smooth, capacity)
+    return Room(
+        vectors, status, clock, np.empty((2, size), np.intp), np.zeros(1), curvature, members
+    )
 
 
 def _factors(capacity: int) -> Factors:

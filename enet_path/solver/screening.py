@@ -18,6 +18,7 @@ NEAR = 0.97  # A group joins if it should come this near to entering.
 ROOM = 0.8  # At most this times √groups join at once, and one per active one, as alpha halves.
 SHARE = 0.6  # Of many groups that seem near, only the nearest are ever needed.
 SPAN = 8  # Predictions mean little beyond this ratio of alphas.
+FEW = 64  # So few columns cost less than the rest of what is done for each row.
 _NONE: Indices = np.empty(0, np.intp)
 
 
@@ -81,11 +82,11 @@ class Screen:
         halvings = int(math.log2(min(max(first / last, 2), 8))) if last else 1
         active = np.count_nonzero(coef) * (len(working.penalty.starts) - 1) / max(working.size, 1)
         room, near, share = int((ROOM * len(scores) ** 0.5 + active) * halvings), self._near, SHARE
-        if workload.iterations:  # A miss then costs many iterations.
+        if workload.iterations:  # A miss then costs many iterations, and an idle group few.
             room, share = (2 + workload.iterations // 4) * room, 1.0
-            # Sweeps skip an idle column, but other iterations read it every time.
-            most = 0.45 if working.problem.data.is_least_squares else 0.07
-            near -= min(workload.iterations / 150, most)
+            near -= min(workload.iterations / 150, 0.45)
+        elif len(working.problem.y) > 10 * working.size and not working.problem.is_quadratic:
+            near -= 0.15  # And here several passes over many rows.
         missed = self._missed[:room]
         scores[missed] = np.inf
         joining = (scores > near).nonzero()[0]
@@ -117,6 +118,7 @@ class Screen:
         n, p = len(problem.y), len(problem.usable)
         is_deep = len(alphas) > 2 * WIDTH and alphas[-1] < 0.03 * alphas[0]
         is_tiny = p * p * (n + 100) * problem.data.n_outputs**2 * costs.PRODUCT < costs.SCREENING
+        is_tiny |= p * problem.data.n_outputs <= FEW
         are_few = not self._passes_are_dear and p <= min(2.5 * n, 4000)
         # Other models read the whole working set at every step, so they start small.
         early = is_deep and (is_tiny or (are_few and problem.data.is_least_squares))

@@ -125,7 +125,7 @@ class WorkingSet:
 
     def _describe(self, table: Floats, starts: Indices) -> None:
         self._table, self.scales = table, table[-1]
-        self.penalty = Penalty._make([*table[:-1], starts])
+        self.penalty = Penalty._make([*table[:-1], starts, np.arange(len(starts) - 1)])
 
     def _gather(self, columns: Indices) -> Indices:
         """Bring columns into the block, and return their places there."""

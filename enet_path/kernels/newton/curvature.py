@@ -77,7 +77,7 @@ def measure(smooth: Smooth, coef: LaneVector, lane: int, members: Indices, out: 
     clear(out.totals)
     clear(as_lanes(out.vectors[1]))
     clear(as_lanes(out.stripes[: -(-len(members) // LANES)]))
-    nonzero, forward = smooth.chosen[: list_nonzero(smooth, point)], 0
+    nonzero, forward = smooth.chosen[: list_nonzero(smooth, smooth.every, point)], 0
     for top in range(0, len(smooth.inverse_roots), band_height(smooth)):
         if top == 0 or len(members):  # The stripes use the same room.
             forward = prepare_product(smooth, nonzero, point)

@@ -36,6 +36,7 @@ class Smooth(NamedTuple):
     hessian_product: int
     n_intercepts: int  # They are the first coordinates: one for each output, or none.
     is_centred: bool  # Whether a constant added to an output can be absorbed.
+    every: Indices  # The number of each coordinate.
     # The rest is room, which each thread has for itself.
     bands: Stack  # Linear predictor, gradient, curvature and a vector, for a band of each output.
     memo: Table
@@ -115,23 +116,28 @@ def subtract_products(
 
 
 @inlined
-def list_nonzero(smooth: Smooth, coef: LaneVector) -> int:
+def list_nonzero(smooth: Smooth, among: Indices, coef: LaneVector) -> int:
     """Put in `chosen` the coordinates that are not zero in some lane, and return their number."""
     count = 0
-    for j in range(len(coef)):
+    for j in among:
         smooth.chosen[unsigned(count)] = j
-        count += anywhere(coef[j])
+        count += anywhere(coef[unsigned(j)])
     return count
 
 
 @kernel
-def evaluate(smooth: Smooth, coef: LaneVector, descents: LaneVector, residuals: Stack) -> Value:
-    """Return the loss, and set its negative gradient. Also set each of any `residuals`."""
+def evaluate(
+    smooth: Smooth, wanted: Indices, coef: LaneVector, descents: LaneVector, residuals: Stack
+) -> Value:
+    """Return the loss, and set its negative gradient. Also set each of any `residuals`.
+
+    Coordinates that are not `wanted` must be zero, and their gradient is left undefined.
+    """
     features, totals = smooth.features, as_lanes(smooth.totals)
-    forward = prepare_product(smooth, smooth.chosen[: list_nonzero(smooth, coef)], coef)
-    for j in range(len(coef)):
-        smooth.chosen[j], descents[j] = j, 0.0
-    backward = bundle(features, smooth.chosen[: len(coef)], len(totals), smooth.bundles[1])
+    forward = prepare_product(smooth, smooth.chosen[: list_nonzero(smooth, wanted, coef)], coef)
+    for j in wanted:
+        descents[unsigned(j)] = 0.0
+    backward = bundle(features, wanted, len(totals), smooth.bundles[1])
     loss = curvature = spread(0.0)
     clear(totals)
     for top in range(0, len(smooth.inverse_roots), band_height(smooth)):
@@ -144,7 +150,7 @@ def evaluate(smooth: Smooth, coef: LaneVector, descents: LaneVector, residuals: 
                 row, source = residuals[lane, output][top:], smooth.bands[1][output * size :]
                 for i in range(size):
                     row[i] = source[i, lane]
-    for j in range(len(coef)):
+    for j in wanted:
         descents[j] += features.shifts[j] * totals[unsigned(features.outputs[j])]
     return Value(loss, curvature * (1 / len(totals)))
 
@@ -167,7 +173,7 @@ def assess(smooth: Smooth, coefs: Table, room: Stack, out: Assessment) -> None:
             for lane in range(LANES):
                 room[0, j, lane] = coefs[top + min(lane, count - 1), j]
         residuals = out.residuals[top : top + count]
-        value = evaluate(smooth, as_lanes(room[0]), as_lanes(room[1]), residuals)
+        value = evaluate(smooth, smooth.every, as_lanes(room[0]), as_lanes(room[1]), residuals)
         for lane in range(count):
             out.losses[top + lane] = in_lane(value.loss, lane)
             out.mean_curvatures[top + lane] = in_lane(value.mean_curvature, lane)

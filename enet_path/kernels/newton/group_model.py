@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from enet_path.kernels.compiler.jit import inlined, kernel
 from enet_path.kernels.compiler.lanes import Lanes, LaneVector, anywhere, as_lanes, where
-from enet_path.kernels.compiler.signatures import Floats, Table
+from enet_path.kernels.compiler.signatures import Floats, Indices, Table
 from enet_path.kernels.descent.coordinate import update
 from enet_path.kernels.linalg.lane_cholesky import factorise, row_start, solve
 from enet_path.kernels.linalg.vectors import axpy, clear
@@ -45,6 +45,7 @@ class Model(NamedTuple):
     descents: LaneVector
     factor: LaneVector
     factored: LaneVector  # Which coordinates were free when it was made; −1 if it is out of date.
+    extent: Indices  # The rows that it has.
     # The rest is room.
     direction: LaneVector
     moved: LaneVector
@@ -62,7 +63,7 @@ def _move(model: Model, j: int, new: Lanes) -> None:
 def _sweep(model: Model, strengths: Strengths, going: Lanes, admitting: Lanes) -> None:
     """Update each lone coordinate that is not free, and each group of several."""
     penalty, coef, target = model.penalty, model.coef, model.moved
-    for group in range(len(penalty.starts) - 1):
+    for group in penalty.groups:
         first, end = span(penalty, group)
         if end - first == 1:
             old, curvature = coef[first], max(model.hessian[first, first], TINY)
@@ -86,11 +87,14 @@ def _sweep(model: Model, strengths: Strengths, going: Lanes, admitting: Lanes) -
 
 
 @kernel
-def _refactor(model: Model, strengths: Strengths, going: Lanes, is_slow: bool) -> None:
-    """Bring the factor up to date with the free coordinates, from the first that has changed."""
-    penalty, coef, free, size = model.penalty, model.coef, model.factored, len(model.coef)
-    changed = size
-    for group in range(len(penalty.starts) - 1):
+def _refactor(model: Model, strengths: Strengths, going: Lanes, is_slow: bool) -> int:
+    """Bring the factor up to date with the free coordinates, from the first that has changed.
+
+    Returns its size: it ends with the last group that is free in any lane.
+    """
+    penalty, coef, free = model.penalty, model.coef, model.factored
+    changed, used = model.extent[0] // 4 * 4, 0
+    for group in penalty.groups:
         first, end = span(penalty, group)
         is_lone = end - first == 1
         now = is_free(penalty, first, coef[first]) if is_lone else group_norm(coef, first, end) > 0
@@ -98,15 +102,17 @@ def _refactor(model: Model, strengths: Strengths, going: Lanes, is_slow: bool) -
             changed = min(changed, penalty.starts[group] // 4 * 4)
             for j in range(first, end):
                 free[j] = now
+        if anywhere(free[first]):
+            used = penalty.starts[group + 1]
 
-    least_pivots = model.image
-    for group in range(len(penalty.starts) - 1 if changed < size else 0):
+    least_pivots = model.image[:used]
+    for group in penalty.groups[: len(penalty.groups) * (changed < used)]:
         first, end = span(penalty, group)
         # A group's norm curves across its coefficients, and not along them.
         squares = group_dot(coef, coef, first, end)
         bend = strengths.l1 * penalty.l1_factors[first] / group_norm(coef, first, end)
         bend = where(free[first] & (squares > 0) & (end - first > 1), bend, 0.0)
-        for j in range(max(penalty.starts[group], changed), penalty.starts[group + 1]):
+        for j in range(max(penalty.starts[group], changed), min(penalty.starts[group + 1], used)):
             row, source = model.factor[row_start(j) :], model.hessian[j]
             for k in range(j + 1):
                 row[k] = source[k] * free[k] * free[j]
@@ -117,13 +123,15 @@ def _refactor(model: Model, strengths: Strengths, going: Lanes, is_slow: bool) -
             shift = max(strengths.l2 * penalty.l2_factors[j], least_pivots[j])
             row[j] += where(free[j], shift + bend, model.sizes[j] + TINY)
     factorise(model.factor, least_pivots, changed)
+    model.extent[0] = used
+    return used
 
 
 @inlined
 def _first_stop(model: Model, strengths: Strengths) -> Lanes:
     """Return how far along the direction some group first reaches zero or a bound."""
     penalty, coef, direction, nearest = model.penalty, model.coef, model.direction, 1.0
-    for group in range(len(penalty.starts) - 1):
+    for group in penalty.groups:
         first, end = span(penalty, group)
         inward, step = -group_dot(coef, direction, first, end), direction[first]
         has_kink = strengths.l1 * penalty.l1_factors[first] > 0
@@ -172,12 +180,13 @@ def minimise_in_lanes(members: Members, task: Task) -> None:
         as_lanes(vectors[1][:size]),
         as_lanes(members.lane_factor),
         as_lanes(vectors[2][:size]),
+        members.factors.counts[0],
         direction,
         as_lanes(vectors[4][:size]),
         as_lanes(vectors[5][:size]),
     )
     for j in range(size if task.is_new else 0):
-        model.factored[j] = -1.0
+        model.factored[j], model.extent[0] = -1.0, 0
     excess = steepest_descent(penalty, strengths, model.coef, model.descents, direction)
     blocked, is_slow = 0.0, False
     for _ in range(MAX_TURNS):
@@ -186,11 +195,11 @@ def minimise_in_lanes(members: Members, task: Task) -> None:
             break
         # A blocked Newton step is finished first, or the same groups could come and go.
         _sweep(model, strengths, going, going > blocked)
-        _refactor(model, strengths, going, is_slow)
+        used = _refactor(model, strengths, going, is_slow)
         steepest_descent(penalty, strengths, model.coef, model.descents, direction)
         for j in range(len(direction)):
             direction[j] = where(going & model.factored[j], direction[j], 0.0)
-        solve(model.factor, direction)
+        solve(model.factor, direction[:used])
         blocked, before = _line_search(model, strengths, going), excess
         excess = steepest_descent(penalty, strengths, model.coef, model.descents, direction)
         is_slow = anywhere(going & (excess > max(SLOW * before, 1.0)))

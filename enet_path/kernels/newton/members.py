@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from enet_path.kernels.compiler.jit import by_address, inlined
-from enet_path.kernels.compiler.lanes import Lanes
+from enet_path.kernels.compiler.jit import by_address, inlined, kernel
+from enet_path.kernels.compiler.lanes import Lanes, anywhere, total, where
 from enet_path.kernels.compiler.signatures import (
     Floats,
     IndexTable,
@@ -14,7 +14,15 @@ from enet_path.kernels.compiler.signatures import (
     Uint32s,
     Uint64s,
 )
-from enet_path.kernels.penalty import Penalty, Strengths
+from enet_path.kernels.descent.workspace import MEMBERS
+from enet_path.kernels.linalg.vectors import sort
+from enet_path.kernels.newton.steps import Iterate
+from enet_path.kernels.penalty import TINY, Penalty, Strengths, group_norm, span
+
+NEAR = 0.85  # A group this near to entering joins the model, lest the Hessian be formed again.
+# At a poor guess many correlated groups seem to enter, and only the nearest will. So the model has
+# at most this many times the coordinates that it needs, and a few more.
+QUOTA, LEAST_QUOTA = 1.4, 40
 
 COORDINATES, GROUPS = range(2)  # The places in `Members.counts`.
 
@@ -38,6 +46,8 @@ class Members(NamedTuple):
     counts: Indices  # With no COORDINATES, the Hessian's diagonal is used instead.
     coordinates: Indices
     has_joined: Indices  # For each group of the working set.
+    order: Indices
+    ranks: Floats
     penalty: Penalty
     sizes: Floats  # About the Hessian's diagonal, but free of cancellation.
     vectors: Stack  # The coefficients, the model's negative gradient there, and room.
@@ -64,4 +74,77 @@ def minimise_model(address: int, members: Members, task: Task) -> None:
 @inlined
 def own_penalty(members: Members) -> Penalty:
     """Return the penalty on the members."""
-    return Penalty(*members.penalty[:-1], members.penalty.starts[: members.counts[GROUPS] + 1])
+    return Penalty(*members.penalty[:-1], members.penalty.groups[: members.counts[GROUPS]])
+
+
+@inlined
+def _nearness(penalty: Penalty, strengths: Strengths, group: int, point: Iterate) -> Lanes:
+    """Return how near a group is to entering, where 1 is the threshold."""
+    first, end = span(penalty, group)
+    pull = group_norm(point.descents, first, end)
+    if end - first == 1:  # A bound at zero may bar the way.
+        pull *= where(point.descents[first] > 0, penalty.upper[first], penalty.lower[first]) != 0
+    return pull / (strengths.l1 * penalty.l1_factors[first] + TINY)
+
+
+@kernel
+def lacks_a_group(
+    members: Members, penalty: Penalty, strengths: Strengths, point: Iterate, pending: Lanes
+) -> bool:
+    """Tell whether a group that the model does not cover should move."""
+    for group in penalty.groups:
+        if not members.has_joined[group]:
+            is_active = group_norm(point.coef, *span(penalty, group)) > 0
+            if anywhere(pending & (is_active | (_nearness(penalty, strengths, group, point) > 1))):
+                return True
+    return False
+
+
+@kernel
+def choose_members(
+    members: Members, penalty: Penalty, strengths: Strengths, point: Iterate, pending: Lanes
+) -> int:
+    """List the coordinates that are in play and return their number, or 0 if they are too many.
+
+    The largest groups come first, since a factor is cheapest to change at its end.
+    """
+    members.counts[COORDINATES] = members.counts[GROUPS] = 0
+    members.factors.counts[0, MEMBERS] = -1
+    order, ranks, n_candidates, needed = members.order, members.ranks, 0, 0
+    for group in range(len(penalty.starts) - 1):
+        members.has_joined[group] = False
+    for group in penalty.groups[: len(penalty.groups) * (len(members.coordinates) > 0)]:
+        first, end = span(penalty, group)
+        sizes = where(pending, group_norm(point.coef, first, end), 0.0)
+        nearness = total(where(pending, min(_nearness(penalty, strengths, group, point), 1e9), 0.0))
+        is_near = anywhere(pending & (_nearness(penalty, strengths, group, point) > NEAR))
+        # Positive for a group that is needed, and else rising to zero with its nearness.
+        is_needed = anywhere(sizes) or anywhere(strengths.l1 * penalty.l1_factors[first] == 0)
+        ranks[group] = total(sizes) * penalty.norms[first] if is_needed else -1 / (nearness + TINY)
+        needed += is_needed * (penalty.starts[group + 1] - penalty.starts[group])
+        order[n_candidates] = group
+        n_candidates += is_needed or is_near
+    if needed > len(members.coordinates):
+        return 0
+    sort(order[:n_candidates], ranks)
+
+    own, size, n_groups = members.penalty, 0, 0
+    for group in order[:n_candidates]:
+        first, end = penalty.starts[group], penalty.starts[group + 1]
+        if size > QUOTA * needed + LEAST_QUOTA or size + end - first > len(members.coordinates):
+            break
+        for j in range(first, end):
+            members.coordinates[size] = j
+            own.l1_factors[size], own.l2_factors[size] = (
+                penalty.l1_factors[j],
+                penalty.l2_factors[j],
+            )
+            own.tolerances[size], own.norms[size] = penalty.tolerances[j], penalty.norms[j]
+            own.lower[size], own.upper[size] = penalty.lower[j], penalty.upper[j]
+            own.group_norms[size] = penalty.group_norms[j]
+            size += 1
+        members.has_joined[group] = True
+        n_groups += 1
+        own.starts[n_groups] = size
+    members.counts[COORDINATES], members.counts[GROUPS] = size, n_groups
+    return size

@@ -1,20 +1,31 @@
 """How a step is shaped: by the Hessian if few groups are in play, and else by its diagonal."""
 
 from enet_path.kernels.compiler.jit import inlined, kernel
-from enet_path.kernels.compiler.lanes import Lanes, LaneVector, anywhere, as_lanes, where
-from enet_path.kernels.compiler.signatures import Indices, unsigned
-from enet_path.kernels.descent.workspace import MEMBERS
+from enet_path.kernels.compiler.lanes import (
+    LANES,
+    Lanes,
+    LaneVector,
+    as_lanes,
+    in_lane,
+    larger,
+    spread,
+    where,
+)
+from enet_path.kernels.compiler.signatures import Floats, Indices, unsigned
 from enet_path.kernels.linalg.vectors import clear
-from enet_path.kernels.newton.curvature import Curvature
+from enet_path.kernels.newton.curvature import measure
+from enet_path.kernels.newton.evaluation import Smooth
 from enet_path.kernels.newton.members import (
     COORDINATES,
-    GROUPS,
     Members,
     Task,
+    choose_members,
+    lacks_a_group,
     minimise_model,
     own_penalty,
 )
-from enet_path.kernels.newton.steps import Iterate, steepest_descent
+from enet_path.kernels.newton.state import AGE, ITERATION, Policy, Room, Status, Vectors
+from enet_path.kernels.newton.steps import advance, steepest_descent
 from enet_path.kernels.penalty import (
     TINY,
     Penalty,
@@ -26,149 +37,173 @@ from enet_path.kernels.penalty import (
     span,
 )
 
-NEAR = 0.85  # A group this near to entering joins the model, lest the Hessian be formed again.
+FORCING = 1e-3  # The share of the violation that a solve of the model may leave.
+QUICK = 3  # Iterations that even a fresh Hessian needs.
+STUCK = 12  # After this many, the Hessian is taken at one unsolved point after another.
+NEW_DIAGONALS = (4, 16, 64, 256)  # The iterations at which the diagonal is taken again.
+# Where the curvature has vanished a step could be absurd. It may move one column's part in the
+# linear predictor by this much, and by twice the largest part so far.
+LARGEST_MOVE = 10.0
 
 
 @inlined
-def _is_in_play(
-    penalty: Penalty, strengths: Strengths, group: int, point: Iterate, nearness: float
-) -> Lanes:
-    first, end = span(penalty, group)
-    threshold = nearness * strengths.l1 * penalty.l1_factors[first]
-    return group_norm(point.coef, first, end) | (group_norm(point.descents, first, end) > threshold)
-
-
-@kernel
-def lacks_a_group(
-    members: Members, penalty: Penalty, strengths: Strengths, point: Iterate, pending: Lanes
-) -> bool:
-    """Tell whether a group that the model does not cover should move."""
-    for group in range(len(penalty.starts) - 1):
-        if members.has_joined[group]:
-            continue
-        if anywhere(pending & _is_in_play(penalty, strengths, group, point, 1.0)):
-            return True
-    return False
-
-
-@kernel
-def choose_members(
-    members: Members, penalty: Penalty, strengths: Strengths, point: Iterate, pending: Lanes
-) -> int:
-    """List the coordinates that are in play and return their number, or 0 if they are too many."""
-    own, size, n_groups = members.penalty, 0, 0
-    members.counts[COORDINATES] = members.counts[GROUPS] = 0
-    for group in range(len(penalty.starts) - 1):
-        joins = anywhere(pending & _is_in_play(penalty, strengths, group, point, NEAR))
-        members.has_joined[group] = joins
-        for j in range(penalty.starts[group], penalty.starts[group + 1] * joins):
-            if size == len(members.coordinates):
-                return 0
-            members.coordinates[size] = j
-            own.l1_factors[size], own.l2_factors[size] = (
-                penalty.l1_factors[j],
-                penalty.l2_factors[j],
-            )
-            own.tolerances[size], own.norms[size] = penalty.tolerances[j], penalty.norms[j]
-            own.lower[size], own.upper[size] = penalty.lower[j], penalty.upper[j]
-            size += 1
-        n_groups += joins
-        own.starts[n_groups] = size
-    members.counts[COORDINATES], members.counts[GROUPS] = size, n_groups
-    members.factors.counts[0, MEMBERS] = -1
-    return size
-
-
-@kernel
-def newton_direction(
-    members: Members,
-    curvature: Curvature,
-    strengths: Strengths,
-    scale: Lanes,
-    base: Iterate,
-    pending: Lanes,
-    is_new: bool,
-    is_first: bool,
-    forcing: float,
-    out: LaneVector,
+def _newton_direction(
+    members: Members, variances: Floats, task: Task, scale: Lanes, forcing: float, at: Vectors
 ) -> None:
     """Set the proximal Newton step, with `scale` times the shared Hessian in each lane.
 
     The model is solved until its violation is allowed, or is `forcing` times what it was.
     """
-    size = members.counts[COORDINATES]
+    size, base = members.counts[COORDINATES], at.base
     coef, descents = as_lanes(members.vectors[0][:size]), as_lanes(members.vectors[1][:size])
     inverse = 1 / scale  # Dividing the objective by it leaves every lane with the same Hessian.
     for place in range(size):
         j = members.coordinates[place]
         coef[place], descents[place] = base.coef[j], base.descents[j] * inverse
-        members.sizes[place] = max(curvature.variances[j], curvature.hessian[place, place])
-    l1, l2, threshold, floor = strengths
+        members.sizes[place] = max(variances[j], task.hessian[place, place])
+    l1, l2, threshold, floor = task.strengths
     scaled = Strength(l1 * inverse, l2 * inverse, threshold * inverse, floor * inverse)
-    excess = steepest_descent(own_penalty(members), scaled, coef, descents, out)
+    excess = steepest_descent(own_penalty(members), scaled, coef, descents, at.spare)
     slack = max(forcing * excess, 0.5)  # Half the allowance leaves room for the model's own error.
     loose = Strength(scaled.l1, scaled.l2, slack * scaled.threshold, slack * scaled.floor)
-    minimise_model(
-        members.minimiser, members, Task(curvature.hessian, loose, pending, is_new, is_first)
-    )
-    clear(out)
+    minimise_model(members.minimiser, members, Task(task.hessian, loose, *task[2:]))
+    clear(at.direction)
     for place in range(size):
         j = members.coordinates[place]
-        out[j] = coef[place] - base.coef[j]
+        at.direction[j] = coef[place] - base.coef[j]
 
 
 @kernel
-def diagonal_direction(
-    curvature: Curvature,
+def _diagonal_direction(
+    means: Floats,
+    variances: Floats,
     outputs: Indices,
     n_intercepts: int,
     penalty: Penalty,
     strengths: Strengths,
     scale: Lanes,
-    base: Iterate,
-    room: LaneVector,
-    out: LaneVector,
+    at: Vectors,
 ) -> None:
     """Set the direction of steepest descent, divided by the objective's curvature in each group.
 
     The columns are centred under the curvature, which parts them from the intercepts.
     """
-    coef, means, descents = base.coef, curvature.means, room if n_intercepts else base.descents
-    for j in range(len(coef) if n_intercepts else 0):
-        descents[j] = base.descents[j] - means[j] * base.descents[unsigned(outputs[j])]
+    coef, descents, out = at.base.coef, at.spare if n_intercepts else at.base.descents, at.direction
+    for group in penalty.groups[: len(penalty.groups) * (n_intercepts > 0)]:
+        for j in range(*span(penalty, group)):
+            descents[j] = at.base.descents[j] - means[j] * at.base.descents[unsigned(outputs[j])]
     steepest_descent(penalty, strengths, coef, descents, out)
-    for group in range(len(penalty.starts) - 1):
+    for group in penalty.groups:
         first, end = span(penalty, group)
         ridge = strengths.l2 * penalty.l2_factors[first]
         if end - first == 1:
-            out[first] = out[first] / (scale * curvature.variances[first] + ridge)
-            continue
-        variance = 0.0
+            out[first] = out[first] / (scale * variances[first] + ridge)
+        else:
+            variance = 0.0
+            for j in range(first, end):
+                variance += variances[j]
+            # A group's norm curves across its coefficients, and not along them.
+            size, along = group_norm(coef, first, end), scale * (variance / (end - first)) + ridge
+            across = along + where(size, strengths.l1 * penalty.l1_factors[first] / size, 0.0)
+            radial = group_dot(coef, out, first, end) / (size * size + TINY)
+            inverse = 1 / across
+            for j in range(first, end):
+                out[j] = out[j] * inverse + radial * (1 / along - inverse) * coef[j]
+        for j in range(first, end if n_intercepts else first):
+            out[unsigned(outputs[j])] -= means[j] * out[j]
+
+
+@inlined
+def _add_momentum(penalty: Penalty, start: LaneVector, share: Lanes, at: Vectors) -> None:
+    """Add a share of the last step to the direction, on the groups that are free at `start`."""
+    for group in penalty.groups:
+        first, end = span(penalty, group)
+        free = group_norm(start, first, end) > 0
+        if end - first == 1:
+            free = is_free(penalty, first, start[first])
         for j in range(first, end):
-            variance += curvature.variances[j]
-        # A group's norm curves across its coefficients, and not along them.
-        size, along = group_norm(coef, first, end), scale * (variance / (end - first)) + ridge
-        across = along + where(size, strengths.l1 * penalty.l1_factors[first] / size, 0.0)
-        radial = group_dot(coef, out, first, end) / (size * size + TINY) * (1 / along - 1 / across)
-        inverse = 1 / across
-        for j in range(first, end):
-            out[j] = out[j] * inverse + radial * coef[j]
-    for output in range(n_intercepts):
-        room[output] = 0.0
-    for j in range(n_intercepts, len(coef) if n_intercepts else 0):
-        room[unsigned(outputs[j])] += means[j] * out[j]
-    for output in range(n_intercepts):
-        out[output] -= room[output]
+            at.direction[j] += where(free & share, share * at.step[j], 0.0)
+
+
+@inlined
+def _gauge(penalty: Penalty, at: Vectors) -> tuple[Lanes, Lanes]:
+    """Return the direction's product with the change in gradient, and the most of it to take."""
+    product = move = size = spread(0.0)
+    for group in penalty.groups:
+        for j in range(*span(penalty, group)):
+            product += at.direction[j] * at.change[j]
+            move = larger(move, abs(at.direction[j]) * penalty.norms[j])
+            size = larger(size, abs(at.base.coef[j]) * penalty.norms[j])
+    return product, (LARGEST_MOVE + 2 * size) / (move + TINY)
+
+
+@inlined
+def _reference_lane(pending: Lanes, iteration: int) -> int:
+    """Return the pending lane in the middle, or the first if progress is stuck."""
+    first, last = LANES, 0
+    for lane in range(LANES):
+        if in_lane(pending, lane):
+            first, last = min(first, lane), lane
+    middle = (first + last + 1) // 2
+    return middle if iteration < STUCK and in_lane(pending, middle) else first
+
+
+@inlined
+def _is_stale(policy: Policy, room: Room, iteration: int) -> bool:
+    """Tell whether the second derivatives' age has cost as much as new ones would."""
+    if not room.members.counts[COORDINATES]:
+        return iteration == 0 or (iteration in NEW_DIAGONALS and not policy.is_quadratic)
+    room.clock[AGE] += iteration >= QUICK
+    is_cheap = iteration == 0 and policy.hessian_price < QUICK
+    return (is_cheap or room.clock[AGE] > policy.hessian_price) and not policy.is_quadratic
 
 
 @kernel
-def add_momentum(
-    penalty: Penalty, coef: LaneVector, step: LaneVector, share: Lanes, out: LaneVector
-) -> None:
-    """Add a share of the last step to a direction, on the groups that are free at `coef`."""
-    for group in range(len(penalty.starts) - 1):
-        first, end = span(penalty, group)
-        is_lone = end - first == 1
-        free = is_free(penalty, first, coef[first]) if is_lone else group_norm(coef, first, end) > 0
-        for j in range(first, end):
-            out[j] += where(free & share, share * step[j], 0.0)
+def take_step(
+    smooth: Smooth,
+    penalty: Penalty,
+    strengths: Strengths,
+    policy: Policy,
+    room: Room,
+    at: Vectors,
+    status: Status,
+) -> Lanes:
+    """Set the next trial, with new second derivatives if they are due. Return the lanes' scales."""
+    members, curvature, iteration = room.members, room.curvature, room.clock[ITERATION]
+    pending, moving = status.pending, status.pending - status.is_retreating
+    is_new = _is_stale(policy, room, iteration)
+    if members.counts[COORDINATES] and not is_new:
+        is_new = lacks_a_group(members, penalty, strengths, at.base, pending)
+    if is_new:
+        chosen = members.coordinates[
+            : choose_members(members, penalty, strengths, at.base, pending)
+        ]
+        lane = _reference_lane(pending, iteration)
+        room.reference[0] = measure(smooth, at.best, lane, chosen, curvature) + TINY
+        room.clock[AGE] = 0
+    is_new, scale, has_model = is_new or iteration == 0, status.scale, members.counts[COORDINATES]
+    if is_new:
+        scale = min(max(status.best_curvature / room.reference[0], 1e-3), 1e3)
+
+    if has_model:
+        task = Task(curvature.hessian, strengths, moving, is_new, iteration == 0)
+        forcing = FORCING * (not policy.is_quadratic)
+        _newton_direction(members, curvature.variances, task, scale, forcing, at)
+    else:
+        columns = curvature.means, curvature.variances, smooth.features.outputs
+        _diagonal_direction(*columns, smooth.n_intercepts, penalty, strengths, scale, at)
+
+    product, safe = _gauge(penalty, at)
+    safe = spread(1.0) if policy.is_quadratic else min(safe, 1.0)
+    length = where(moving, status.length * safe, 0.0)
+    # Hestenes and Stiefel's share makes the step conjugate to the last.
+    share = where(status.last_curvature & (safe >= 1), -product / status.last_curvature, 0.0)
+    start = at.base.coef
+    if has_model:  # The model has seen to the kinks, so its own step may cross them.
+        start = at.spare
+        for j in range(len(start)):
+            start[j] = at.base.coef[j] + where(length, length * at.direction[j], 0.0)
+        clear(at.direction)
+    _add_momentum(penalty, start, share if has_model else max(share, 0.0), at)
+    advance(penalty, strengths, start, at.direction, length, at.trial.coef)
+    return scale

@@ -43,7 +43,7 @@ def steepest_descent(
     A zero within tolerance gets no direction: this keeps rounding dust out of the active set.
     """
     excess = 0.0
-    for group in range(len(penalty.starts) - 1):
+    for group in penalty.groups:
         first, end = span(penalty, group)
         violation = group_steepest(penalty, strengths, group, coef, descents, out)
         allowed = allowance(penalty, strengths, first) + TINY
@@ -65,7 +65,7 @@ def advance(
 ) -> Lanes:
     """Step along a direction, stopping each group at zero or a bound. Tell where any stopped."""
     stopped = 0.0
-    for group in range(len(penalty.starts) - 1):
+    for group in penalty.groups:
         first, end = span(penalty, group)
         for j in range(first, end):
             out[j] = start[j] + where(length, length * direction[j], 0.0)
@@ -84,7 +84,7 @@ def secant(
 ) -> Secant:
     """Set the step from `base` to `trial`, and the change in the objective's gradient along it."""
     fall = curvature = reshaped = spread(0.0)
-    for group in range(len(penalty.starts) - 1):
+    for group in penalty.groups:
         first, end = span(penalty, group)
         if end - first == 1:
             old, new = base.coef[first], trial.coef[first]
