@@ -65,13 +65,19 @@ class ProximalNewton:
         size, points = self._working.size, len(coefs) - 2
         if not size:
             return np.zeros(points, np.intp)
-        in_play = min(size, int(1.4 * np.count_nonzero(coefs[1])) + 20)
+        before, active = np.count_nonzero(coefs[:2], axis=1).tolist()
+        in_play = min(size, max(5 * active // 4, active + WIDTH * (active - before)) + 20)
         if goal.l1_ratio == 0 or goal.alphas[-1] < goal.alphas[1] / driver.SPAN**2:
             in_play = size
-        capacity, cost = min(size, 2 * in_play + 60), self._cost_with_hessian(points, in_play)
+        capacity, cost = min(size, 2 * in_play + 100), self._cost_with_hessian(points, in_play)
         if not memory.fits(2 * rooms.room_bytes(size, capacity)):
             cost = np.inf
-        if self.cost_without_hessian(points, ITERATIONS_WITHOUT) < cost:
+        # Conjugate gradients slow down as the active groups come to match the rows.
+        crowding = active * len(penalty.groups) / size / self._centred.offset.shape[1]
+        if (
+            self.cost_without_hessian(points, ITERATIONS_WITHOUT * (1 + 5 * min(crowding, 1)))
+            < cost
+        ):
             return self.solve_without_hessian(penalty, goal, coefs, max_rounds, cost)
         self.workload = Workload()
         price = 1 + self._hessian_cost(in_play) / self._iteration_cost()
@@ -86,8 +92,9 @@ class ProximalNewton:
         max_rounds = int(min(max_rounds, 2 * rival / (each * -(-points // WIDTH)) + 30))
         policy = self._policy(max_rounds, each, 0.0)
         rounds = self._run(penalty, goal, coefs, policy, 0, each * ITERATIONS_WITHOUT)
-        self._iterations = int(rounds.max()) * (4 if rounds.max() >= max_rounds else 1)
-        self.workload = Workload(iterations=self._iterations)
+        has_given_up = rounds.max() >= max_rounds
+        self._iterations = int(rounds.max()) * (4 if has_given_up else 1)
+        self.workload = Workload(iterations=0 if has_given_up else self._iterations)
         return rounds
 
     def cost_without_hessian(self, points: int, iterations: float) -> float:

@@ -80,11 +80,19 @@ class Screen:
         present = working.entry_strengths(self._latest.products)
         scores = self._scores = self._nearness(present, last)
         halvings = int(math.log2(min(max(first / last, 2), 8))) if last else 1
-        active = np.count_nonzero(coef) * (len(working.penalty.starts) - 1) / max(working.size, 1)
+        # The norms of larger groups vary less, so they need less of a margin.
+        alone = (len(working.penalty.groups) + 1) / (working.size + 1)
+        active = np.count_nonzero(coef) * alone
         room, near, share = int((ROOM * len(scores) ** 0.5 + active) * halvings), self._near, SHARE
         if workload.iterations:  # A miss then costs many iterations, and an idle group few.
             room, share = (2 + workload.iterations // 4) * room, 1.0
-            near -= min(workload.iterations / 150, 0.45)
+            near -= (
+                min(
+                    workload.iterations / 150,
+                    0.45 if working.problem.data.is_least_squares else 0.25,
+                )
+                * alone**0.5
+            )
         elif len(working.problem.y) > 10 * working.size and not working.problem.is_quadratic:
             near -= 0.15  # And here several passes over many rows.
         missed = self._missed[:room]

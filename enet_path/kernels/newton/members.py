@@ -124,15 +124,15 @@ def choose_members(
         needed += is_needed * (penalty.starts[group + 1] - penalty.starts[group])
         order[n_candidates] = group
         n_candidates += is_needed or is_near
-    if needed > len(members.coordinates):
-        return 0
     sort(order[:n_candidates], ranks)
 
     own, size, n_groups = members.penalty, 0, 0
     for group in order[:n_candidates]:
         first, end = penalty.starts[group], penalty.starts[group + 1]
-        if size > QUOTA * needed + LEAST_QUOTA or size + end - first > len(members.coordinates):
+        if size > QUOTA * needed + LEAST_QUOTA:
             break
+        if size + end - first > len(members.coordinates):
+            return 0
         for j in range(first, end):
             members.coordinates[size] = j
             own.l1_factors[size], own.l2_factors[size] = (

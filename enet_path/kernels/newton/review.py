@@ -69,10 +69,7 @@ def review(
     _rebase(penalty, strengths, at, improved, extra, lost)
 
     gain = where(trusted, extra * (curvature * (1 + extra / 2) - fall), 0.0)
-    if has_model:
-        length = min(4 * old.length, 1.0)
-    else:
-        length = old.length * max(best_length, 0.1)
+    length = min(4 * old.length, 1.0) if has_model else old.length * max(best_length, 0.1)
     # A lane that retreats takes its gradient again, and then a far shorter step. A guess that is
     # no good merely gives way to the point that it was made from.
     length = where(lost & pending, old.length * RETREAT, length)
