@@ -204,6 +204,6 @@ def take_step(
         for j in range(len(start)):
             start[j] = at.base.coef[j] + where(length, length * at.direction[j], 0.0)
         clear(at.direction)
-    _add_momentum(penalty, start, share if has_model else max(share, 0.0), at)
+    _add_momentum(penalty, start, share, at)
     advance(penalty, strengths, start, at.direction, length, at.trial.coef)
     return scale

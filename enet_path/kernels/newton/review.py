@@ -9,7 +9,7 @@ from enet_path.kernels.penalty import Penalty, Strengths, group_norm, penalty_ch
 
 PATIENCE = 2  # Trials in a row that may overshoot before a lane retreats.
 RETREAT = 0.2  # What that does to the length of its steps.
-LONGEST = 2.5  # Extrapolating a gradient further than this would magnify its errors.
+LONGEST = 4.0  # Extrapolating a gradient further than this would magnify its errors.
 
 
 @inlined

@@ -18,7 +18,7 @@ from enet_path.kernels.penalty import (
     span,
 )
 
-NEAR = 0.9  # A group this near to entering stays awake.
+NEAR = 0.96  # A group this near to entering stays awake.
 WORTHWHILE = 0.8  # With more than this share awake, the last survey would cost more than is saved.
 
 
