@@ -38,9 +38,12 @@ def goal_for(
 
 
 def certify(
-    working: WorkingSet, goal: Goal, coefs: Floats, fit: Fit, products: Floats
+    working: WorkingSet, goal: Goal, coefs: Floats, fit: Fit, products: Floats, ceiling: float
 ) -> Certificate:
-    """Check points by a fresh fit on the working set, and by their products with the rest of X."""
+    """Check points by a fresh fit on the working set, and by their products with the rest of X.
+
+    `ceiling` is the loss of a model without features.
+    """
     table = np.empty((len(Verdict._fields), len(coefs)))
     fixed = working.penalty, working.scales, working.outside
 
@@ -54,6 +57,8 @@ def certify(
     parallel.run(judge, parallel.shares(len(coefs), seconds))
     verdict = Verdict(*table)
     converged = np.maximum(verdict.excess_inside, verdict.excess_outside) <= 1
+    # Absurd coefficients would raise the rounding floor, and so excuse themselves.
+    converged &= verdict.penalties <= 2 * ceiling + goal.response_noise * (1 + ceiling**0.5)
     at_floor = converged & (verdict.excess_over_tol > 1)
     found = verdict.penalties, verdict.residuals, verdict.thresholds
     return Certificate(fit.losses, *found, converged, at_floor, verdict.excess_outside > 1)

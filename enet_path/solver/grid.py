@@ -17,7 +17,7 @@ TALL_DEPTH, WIDE_DEPTH = 1e-4, 1e-2  # The lasso's last alpha over its first.
 TYPICAL = 0.25  # The largest coefficient at the end, in units of the linear predictor.
 GUESSABLE = 5  # It is guessed if the ridge term can move the end by no more than this factor.
 FEW = 500  # Tall least squares with so few features may be collinear, and is cheap to scout.
-SCOUT_STEP, SCOUT_TOL = 0.4, 0.05
+SCOUT_STEP, SCOUT_TOL, SCOUT_ROUNDS = 0.4, 0.1, 30
 MAX_SCOUT_STEPS = 64  # They span over twenty decades.
 
 
@@ -49,7 +49,10 @@ def _last_alpha(walk: Walk, top: float, gradient: float, is_tall: bool) -> float
 
 def _scout(walk: Walk, top: float, gradient: float) -> float:
     """Find that alpha by a rough walk in long steps."""
-    settings, r = walk.settings._replace(tol=SCOUT_TOL, max_features=None), walk.l1_ratio
+    settings, r = (
+        walk.settings._replace(tol=SCOUT_TOL, max_iter=SCOUT_ROUNDS, max_features=None),
+        walk.l1_ratio,
+    )
     scout = Walk(walk.problem, r, settings, walk.progress.uncounted())
     alphas, gradients = [top], [max(walk.null.strength, 2 * gradient)]
     steps = top * SCOUT_STEP ** np.arange(1, MAX_SCOUT_STEPS)

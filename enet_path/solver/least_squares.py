@@ -129,6 +129,7 @@ class LeastSquares:
         # Where the ridge term rules, the objective is smooth and few coefficients are zero.
         is_smooth = goal.l1_ratio == 0 or (active > 0.8 * m > 2 * n)
         if is_smooth and not self._working.problem.data.penalty.bounded:
+            expected = min(expected, 40) if free > 4 * n else expected  # Eigenvalues then cluster.
             total = self._lanes.cost_without_hessian(points, expected)
             options = {Form.GRADIENTS: Cost(total, total / expected)}
         else:

@@ -18,6 +18,7 @@ from enet_path.solver.objective import WIDTH, Centred, Fit, Workload
 from enet_path.solver.working_set import WorkingSet
 
 ITERATIONS_WITH, ITERATIONS_WITHOUT = 6, 30  # A Hessian; the second until it has been measured.
+HESSIANS = 2.5  # For eight points: it covers some groups that never enter, and may be taken again.
 FACTORINGS = 8  # For eight points, if there are groups.
 MAX_NEWTON_ROUNDS = 200  # Before the points go back to be certified, and start afresh.
 
@@ -79,7 +80,7 @@ class ProximalNewton:
             < cost
         ):
             return self.solve_without_hessian(penalty, goal, coefs, max_rounds, cost)
-        self.workload = Workload()
+        self.workload = Workload(iterations=int(cost / points * LANES / self._iteration_cost()))
         price = 1 + self._hessian_cost(in_play) / self._iteration_cost()
         policy = self._policy(min(max_rounds, MAX_NEWTON_ROUNDS), cost / points, price)
         return self._run(penalty, goal, coefs, policy, capacity, cost / points * LANES)
@@ -108,7 +109,7 @@ class ProximalNewton:
         else:
             factoring = 2 * in_play**3 / 3 * costs.PRODUCT + 6 * LANES * in_play**2 * costs.READ
         iteration = self._iteration_cost() + LANES * in_play**2 * costs.READ
-        each = self._hessian_cost(in_play) + factoring + ITERATIONS_WITH * iteration
+        each = HESSIANS * self._hessian_cost(in_play) + factoring + ITERATIONS_WITH * iteration
         return _waves(points, each) * each
 
     def _product_cost(self) -> float:

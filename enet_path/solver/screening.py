@@ -19,6 +19,7 @@ ROOM = 0.8  # At most this times √groups join at once, and one per active one,
 SHARE = 0.6  # Of many groups that seem near, only the nearest are ever needed.
 SPAN = 8  # Predictions mean little beyond this ratio of alphas.
 FEW = 64  # So few columns cost less than the rest of what is done for each row.
+LEAST_ITERATIONS = 10
 _NONE: Indices = np.empty(0, np.intp)
 
 
@@ -84,7 +85,9 @@ class Screen:
         alone = (len(working.penalty.groups) + 1) / (working.size + 1)
         active = np.count_nonzero(coef) * alone
         room, near, share = int((ROOM * len(scores) ** 0.5 + active) * halvings), self._near, SHARE
-        if workload.iterations:  # A miss then costs many iterations, and an idle group few.
+        if workload.iterations > LEAST_ITERATIONS * (
+            not working.problem.data.is_least_squares
+        ):  # A miss then costs many iterations, and an idle group few.
             room, share = (2 + workload.iterations // 4) * room, 1.0
             near -= (
                 min(

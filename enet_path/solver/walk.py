@@ -16,6 +16,7 @@ from enet_path.solver.null import Null, fit_null
 from enet_path.solver.objective import Solver, centre
 from enet_path.solver.problem import Problem, Settings, merged
 from enet_path.solver.proximal_newton import ProximalNewton
+from enet_path.solver.redundancy import redundant_entries
 from enet_path.solver.screening import Screen
 from enet_path.solver.spectrum import Spectrum, decompose, side
 from enet_path.solver.working_set import Points, WorkingSet
@@ -96,12 +97,16 @@ class Walk:
                 points, rounds = self._ridge(spectrum, ahead[:length]), np.zeros(length, np.intp)
             else:
                 points, rounds = self.solve(ahead[:length], tols[done : done + length], last_two)
+            if points.alphas[-1] == 0 < self.l1_ratio and not attempts:
+                points.coefs[-1] = self._without_redundancy(points.coefs[-1])
             rounds[0] += spent
 
             fit = self.solver.assess(points.coefs)
             products = working.products(fit.residuals, len(rounds))
             goal = goal_for(self.centred, points.alphas, tols[done:], self.l1_ratio)
-            certificate = certify(working, goal, points.coefs, fit, products)
+            certificate = certify(
+                working, goal, points.coefs, fit, products, abs(self.solver.ceiling)
+            )
             is_settled = certificate.converged | (rounds >= settings.max_iter)
             is_settled[0] |= attempts >= ATTEMPTS
             count = len(rounds) if is_settled.all() else int(is_settled.argmin())
@@ -148,6 +153,22 @@ class Walk:
         if self.l1_ratio or problem.data.penalty.bounded or not self.working.penalty.shares.all():
             return None
         return self.spectrum() if n_points >= 8 or problem.known.spectrum else None
+
+    def _without_redundancy(self, coef: Floats) -> Floats:
+        """Return an unpenalised fit in which no column is a combination of others, if one is."""
+        penalty = self.working.penalty
+        if not len(redundant := redundant_entries(self.working, coef)):
+            return coef
+        lower, upper, coefs = penalty.lower.copy(), penalty.upper.copy(), np.tile(coef, (3, 1))
+        idle = np.append(redundant, np.flatnonzero((coef == 0) & (self.working.places >= 0)))
+        lower[idle] = upper[idle] = coefs[:, idle] = 0
+        goal = goal_for(self.centred, np.zeros(3), np.zeros(3), 1.0, MARGIN / 4)
+        self.solver.forget()
+        self.solver.solve(
+            penalty._replace(lower=lower, upper=upper), goal, coefs, self.settings.max_iter
+        )
+        self.solver.forget()
+        return coefs[2]
 
     def _ridge(self, spectrum: Spectrum, alphas: Floats) -> Points:
         assert isinstance(self.solver, LeastSquares)

@@ -75,12 +75,12 @@ def _warm_start(
         reach = (1 - (in_lane(alphas, lane) / newer) ** power) / ((older / newer) ** power - 1)
         steps = with_lane(steps, lane, min(reach, REACH) if older > newer > 0 < reach else 0.0)
     for j in range(coefs.shape[1]):
-        last = coefs[first - 1, j]
+        last, at.stiffest[j] = coefs[first - 1, j], 0.0
         at.best[j], at.direction[j] = last, (last - coefs[first - 2, j]) * (last != 0)
     zero, one = spread(0.0), spread(1.0)
     strengths = Strength(alphas * goal.l1_ratio, alphas * (1 - goal.l1_ratio), zero, zero)
     advance(penalty, strengths, at.best, at.direction, steps, at.trial.coef)
-    return Status(one, zero, one * 2 * policy.null_loss, zero, zero, one, zero, zero, zero, one)
+    return Status(one, zero, one * 2 * policy.null_loss, zero, zero, zero, zero, zero, one, one)
 
 
 @inlined
@@ -130,9 +130,7 @@ def solve(
             if anywhere(status.failures):  # A wild trial's rounding floor would excuse any base.
                 coef, curvature = at.best, status.best_curvature
                 strengths = strength_at(goal, penalty, alphas, tols, coef, curvature)
-            status = Status(
-                *status[:-1], take_step(smooth, awake, strengths, policy, room, at, status)
-            )
+            status = take_step(smooth, awake, strengths, policy, room, at, status)
             if is_survey and not room.members.counts[COORDINATES]:
                 choose_sleepers(clock, room.awake, penalty, strengths, at)
             clock[ITERATION] += 1

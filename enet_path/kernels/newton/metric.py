@@ -5,15 +5,17 @@ from enet_path.kernels.compiler.lanes import (
     LANES,
     Lanes,
     LaneVector,
+    anywhere,
     as_lanes,
     in_lane,
     larger,
     spread,
     where,
 )
-from enet_path.kernels.compiler.signatures import Floats, Indices, unsigned
+from enet_path.kernels.compiler.signatures import Floats
 from enet_path.kernels.linalg.vectors import clear
 from enet_path.kernels.newton.curvature import measure
+from enet_path.kernels.newton.diagonal import Diagonal, diagonal_direction, learn_stiffest
 from enet_path.kernels.newton.evaluation import Smooth
 from enet_path.kernels.newton.members import (
     COORDINATES,
@@ -31,7 +33,6 @@ from enet_path.kernels.penalty import (
     Penalty,
     Strength,
     Strengths,
-    group_dot,
     group_norm,
     is_free,
     span,
@@ -41,6 +42,7 @@ FORCING = 1e-3  # The share of the violation that a solve of the model may leave
 QUICK = 3  # Iterations that even a fresh Hessian needs.
 STUCK = 12  # After this many, the Hessian is taken at one unsolved point after another.
 NEW_DIAGONALS = (4, 16, 64, 256)  # The iterations at which the diagonal is taken again.
+SHORT = 0.2  # Steps that must be cut to this length may have met a stiff direction.
 # Where the curvature has vanished a step could be absurd. It may move one column's part in the
 # linear predictor by this much, and by twice the largest part so far.
 LARGEST_MOVE = 10.0
@@ -71,46 +73,6 @@ def _newton_direction(
     for place in range(size):
         j = members.coordinates[place]
         at.direction[j] = coef[place] - base.coef[j]
-
-
-@kernel
-def _diagonal_direction(
-    means: Floats,
-    variances: Floats,
-    outputs: Indices,
-    n_intercepts: int,
-    penalty: Penalty,
-    strengths: Strengths,
-    scale: Lanes,
-    at: Vectors,
-) -> None:
-    """Set the direction of steepest descent, divided by the objective's curvature in each group.
-
-    The columns are centred under the curvature, which parts them from the intercepts.
-    """
-    coef, descents, out = at.base.coef, at.spare if n_intercepts else at.base.descents, at.direction
-    for group in penalty.groups[: len(penalty.groups) * (n_intercepts > 0)]:
-        for j in range(*span(penalty, group)):
-            descents[j] = at.base.descents[j] - means[j] * at.base.descents[unsigned(outputs[j])]
-    steepest_descent(penalty, strengths, coef, descents, out)
-    for group in penalty.groups:
-        first, end = span(penalty, group)
-        ridge = strengths.l2 * penalty.l2_factors[first]
-        if end - first == 1:
-            out[first] = out[first] / (scale * variances[first] + ridge)
-        else:
-            variance = 0.0
-            for j in range(first, end):
-                variance += variances[j]
-            # A group's norm curves across its coefficients, and not along them.
-            size, along = group_norm(coef, first, end), scale * (variance / (end - first)) + ridge
-            across = along + where(size, strengths.l1 * penalty.l1_factors[first] / size, 0.0)
-            radial = group_dot(coef, out, first, end) / (size * size + TINY)
-            inverse = 1 / across
-            for j in range(first, end):
-                out[j] = out[j] * inverse + radial * (1 / along - inverse) * coef[j]
-        for j in range(first, end if n_intercepts else first):
-            out[unsigned(outputs[j])] -= means[j] * out[j]
 
 
 @inlined
@@ -167,8 +129,8 @@ def take_step(
     room: Room,
     at: Vectors,
     status: Status,
-) -> Lanes:
-    """Set the next trial, with new second derivatives if they are due. Return the lanes' scales."""
+) -> Status:
+    """Set the next trial, with new second derivatives if they are due."""
     members, curvature, iteration = room.members, room.curvature, room.clock[ITERATION]
     pending, moving = status.pending, status.pending - status.is_retreating
     is_new = _is_stale(policy, room, iteration)
@@ -185,25 +147,29 @@ def take_step(
     if is_new:
         scale = min(max(status.best_curvature / room.reference[0], 1e-3), 1e3)
 
+    length = status.length
     if has_model:
         task = Task(curvature.hessian, strengths, moving, is_new, iteration == 0)
         forcing = FORCING * (not policy.is_quadratic)
         _newton_direction(members, curvature.variances, task, scale, forcing, at)
     else:
-        columns = curvature.means, curvature.variances, smooth.features.outputs
-        _diagonal_direction(*columns, smooth.n_intercepts, penalty, strengths, scale, at)
+        outputs = smooth.features.outputs[: len(at.best) * (smooth.n_intercepts > 0)]
+        diagonal = Diagonal(curvature.means, curvature.variances, scale, outputs)
+        if anywhere(pending & (length < SHORT)):
+            length = learn_stiffest(diagonal, penalty, strengths, at, status)
+        diagonal_direction(diagonal, penalty, strengths, at)
 
     product, safe = _gauge(penalty, at)
     safe = spread(1.0) if policy.is_quadratic else min(safe, 1.0)
-    length = where(moving, status.length * safe, 0.0)
+    taken = where(moving, length * safe, 0.0)
     # Hestenes and Stiefel's share makes the step conjugate to the last.
     share = where(status.last_curvature & (safe >= 1), -product / status.last_curvature, 0.0)
     start = at.base.coef
     if has_model:  # The model has seen to the kinks, so its own step may cross them.
         start = at.spare
         for j in range(len(start)):
-            start[j] = at.base.coef[j] + where(length, length * at.direction[j], 0.0)
+            start[j] = at.base.coef[j] + where(taken, taken * at.direction[j], 0.0)
         clear(at.direction)
     _add_momentum(penalty, start, share, at)
-    advance(penalty, strengths, start, at.direction, length, at.trial.coef)
-    return scale
+    advance(penalty, strengths, start, at.direction, taken, at.trial.coef)
+    return Status(*status[:-2], length, scale)

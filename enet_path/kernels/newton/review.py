@@ -69,7 +69,9 @@ def review(
     _rebase(penalty, strengths, at, improved, extra, lost)
 
     gain = where(trusted, extra * (curvature * (1 + extra / 2) - fall), 0.0)
-    length = min(4 * old.length, 1.0) if has_model else old.length * max(best_length, 0.1)
+    length = min(4 * old.length, 1.0)
+    if not has_model:  # The diagonal says little of a step's length, so it is learnt.
+        length = where(trusted, old.length * max(best_length, 0.1), min(2 * old.length, 1.0))
     # A lane that retreats takes its gradient again, and then a far shorter step. A guess that is
     # no good merely gives way to the point that it was made from.
     length = where(lost & pending, old.length * RETREAT, length)
@@ -79,9 +81,9 @@ def review(
         where(improved, value.loss, old.best_loss),
         where(improved, value.mean_curvature, old.best_curvature),
         where(lost, 0.0, where(improved, 0.0, rise) + gain),
-        where(old.is_retreating | is_first, old.length, length),
         failures,
         lost & pending,
         where(trusted, curvature, 0.0),
+        where(old.is_retreating | is_first, old.length, length),
         old.scale,
     )

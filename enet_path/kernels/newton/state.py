@@ -22,7 +22,7 @@ from enet_path.kernels.newton.steps import Iterate
 # The places in `Room.clock`: the FIRST point in the lanes, their ITERATION, the AGE of the
 # Hessian, the iteration of the NEXT_SURVEY, and how many groups and coordinates are awake.
 FIRST, ITERATION, AGE, NEXT_SURVEY, AWAKE_GROUPS, AWAKE_COORDINATES = CLOCK = range(6)
-N_VECTORS = 9
+N_VECTORS = 10
 
 
 class Policy(NamedTuple):
@@ -57,10 +57,10 @@ class Status(NamedTuple):
     best_loss: Lanes
     best_curvature: Lanes  # The mean.
     base_rise: Lanes  # The objective at the base less that at the best point, by interpolation.
-    length: Lanes  # Of the next step, relative to the direction.
     failures: Lanes
     is_retreating: Lanes
     last_curvature: Lanes  # Along the last step, or 0 if that step is best forgotten.
+    length: Lanes  # Of the next step, relative to the direction.
     scale: Lanes  # The lane's mean curvature over that of the Hessian.
 
 
@@ -74,6 +74,7 @@ class Vectors(NamedTuple):
     change: LaneVector  # and that in the objective's gradient along it.
     direction: LaneVector
     spare: LaneVector
+    stiffest: LaneVector  # A vector w such that the Hessian is about its diagonal plus wwᵀ.
 
 
 @inlined
@@ -83,7 +84,8 @@ def vectors_in(room: Room) -> Vectors:
     trial = Iterate(as_lanes(rows[0]), as_lanes(rows[1]))
     base = Iterate(as_lanes(rows[2]), as_lanes(rows[3]))
     best, step, change = as_lanes(rows[4]), as_lanes(rows[5]), as_lanes(rows[6])
-    return Vectors(trial, base, best, step, change, as_lanes(rows[7]), as_lanes(rows[8]))
+    direction, spare, stiffest = as_lanes(rows[7]), as_lanes(rows[8]), as_lanes(rows[9])
+    return Vectors(trial, base, best, step, change, direction, spare, stiffest)
 
 
 @inlined
