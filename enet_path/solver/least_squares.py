@@ -124,12 +124,10 @@ class LeastSquares:
             free = min(free, 1.3 * active + 100)
         steadiness = ridge * float(penalty.l2_factors.sum() / (penalty.norms @ penalty.norms))
 
-        # Until measured, expect slow convergence as the free columns near n, unless a ridge helps.
-        expected = 12 + 30 * (free / n / (steadiness + 0.01)) ** 0.5
+        expected = self._lanes.expected_iterations(penalty, goal, free)
         # Where the ridge term rules, the objective is smooth and few coefficients are zero.
         is_smooth = goal.l1_ratio == 0 or (active > 0.8 * m > 2 * n)
         if is_smooth and not self._working.problem.data.penalty.bounded:
-            expected = min(expected, 40) if free > 4 * n else expected  # Eigenvalues then cluster.
             total = self._lanes.cost_without_hessian(points, expected)
             options = {Form.GRADIENTS: Cost(total, total / expected)}
         else:

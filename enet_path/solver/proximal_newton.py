@@ -17,7 +17,7 @@ from enet_path.solver.certificate import ROUNDING
 from enet_path.solver.objective import WIDTH, Centred, Fit, Workload
 from enet_path.solver.working_set import WorkingSet
 
-ITERATIONS_WITH, ITERATIONS_WITHOUT = 6, 30  # A Hessian; the second until it has been measured.
+ITERATIONS_WITH, ITERATIONS_WITHOUT = 6, 30  # A Hessian, as a rule.
 HESSIANS = 2.5  # For eight points: it covers some groups that never enter, and may be taken again.
 FACTORINGS = 8  # For eight points, if there are groups.
 MAX_NEWTON_ROUNDS = 200  # Before the points go back to be certified, and start afresh.
@@ -29,6 +29,7 @@ class ProximalNewton:
     def __init__(self, working: WorkingSet, centred: Centred, progress: Progress) -> None:
         self._working, self._centred, self._progress = working, centred, progress
         self.workload, self._iterations = Workload(), 0
+        self._mean_curvature = 1.0
         self.ceiling = centred.loss.response_size**2 / 2
         self._smooth: list[Smooth] = []  # One for each thread.
         self._rooms: list[Room] = []
@@ -52,6 +53,7 @@ class ProximalNewton:
             assess(smooth, coefs[part], room, Assessment._make(each[part] for each in fit))
 
         parallel.run(fill, list(zip(self._smooth_parts(len(parts)), parts, strict=False)))
+        self._mean_curvature = float(fit.mean_curvatures[-1])
         return fit
 
     def hessian(self, coef: Floats, members: Indices) -> Floats:
@@ -73,12 +75,8 @@ class ProximalNewton:
         capacity, cost = min(size, 2 * in_play + 100), self._cost_with_hessian(points, in_play)
         if not memory.fits(2 * rooms.room_bytes(size, capacity)):
             cost = np.inf
-        # Conjugate gradients slow down as the active groups come to match the rows.
-        crowding = active * len(penalty.groups) / size / self._centred.offset.shape[1]
-        if (
-            self.cost_without_hessian(points, ITERATIONS_WITHOUT * (1 + 5 * min(crowding, 1)))
-            < cost
-        ):
+        expected = self.expected_iterations(penalty, goal, active * len(penalty.groups) / size)
+        if self.cost_without_hessian(points, expected) < cost:
             return self.solve_without_hessian(penalty, goal, coefs, max_rounds, cost)
         self.workload = Workload(iterations=int(cost / points * LANES / self._iteration_cost()))
         price = 1 + self._hessian_cost(in_play) / self._iteration_cost()
@@ -98,6 +96,16 @@ class ProximalNewton:
         self.workload = Workload(iterations=0 if has_given_up else self._iterations)
         return rounds
 
+    def expected_iterations(self, penalty: Penalty, goal: Goal, active_groups: float) -> float:
+        """Guess the iterations without a Hessian: many if the groups match the rows, but for a ridge."""
+        crowding = active_groups / self._centred.offset.shape[1]
+        ridge = float(goal.alphas[-1]) * (1 - goal.l1_ratio) * penalty.l2_factors.sum()
+        steadiness = ridge / (self._mean_curvature * (penalty.norms @ penalty.norms) + 1e-300)
+        # With far more groups than rows the eigenvalues fall into two clusters, which is easy.
+        slowness = min(crowding, crowding**-2 if crowding else 0) / (steadiness + 0.01)
+        digits = -np.log10(max(goal.tols[-1], 1e-12)) / 6  # Relative to the default tolerance.
+        return max(digits, 0.2) * (20 + 30 * slowness**0.5)
+
     def cost_without_hessian(self, points: int, iterations: float) -> float:
         """Estimate the seconds for some points, which take `iterations` unless more is known."""
         each = (1.3 * self._iterations or iterations) * self._iteration_cost()
@@ -108,6 +116,7 @@ class ProximalNewton:
             factoring = FACTORINGS * in_play**3 / 6 * costs.FACTOR_LANES
         else:
             factoring = 2 * in_play**3 / 3 * costs.PRODUCT + 6 * LANES * in_play**2 * costs.READ
+            factoring *= LANES / rooms.factor_count(in_play)  # A shared one goes to and fro.
         iteration = self._iteration_cost() + LANES * in_play**2 * costs.READ
         each = HESSIANS * self._hessian_cost(in_play) + factoring + ITERATIONS_WITH * iteration
         return _waves(points, each) * each

@@ -86,9 +86,14 @@ def driver_room(smooth: Smooth, capacity: int, is_grouped: bool) -> Room:
     )
 
 
+def factor_count(capacity: int) -> int:
+    """Return how many factors the lanes have between them."""
+    return max(1, min(LANES, FACTOR_BYTES // (8 * padded(capacity) ** 2)))
+
+
 def _factors(capacity: int) -> Factors:
     side = padded(capacity)
-    count = max(1, min(LANES, FACTOR_BYTES // (8 * side * side))) if capacity else 1
+    count = factor_count(capacity) if capacity else 1
     return Factors(
         matrices=aligned(count, side, side),
         shifts=np.empty((count, capacity)),

@@ -100,7 +100,6 @@ def test_an_unpenalised_column_has_a_reference(fit):
     assert path.feature_names[4:] == ("site=south", "site=west") and path.n_active[0] == 2
 
 
-@pytest.mark.xfail(strict=True, reason="the solver leaves a redundant level near zero")
 def test_a_redundant_level_leaves_no_dust(run, fit):
     fit(X.assign(site=SITE, y=SIGNAL + (SITE == "west")), "--l1-ratio 1 --alphas 0.1,0")
     assert coefs(run, "--alpha 0")["coefficient"].abs().min() > 1e-3

@@ -63,7 +63,6 @@ def test_excluded_columns_leave_the_grid_of_the_others(l1_ratio, family):
     assert_allclose(path.coefs[:, :10], alone.coefs, atol=1e-5)
 
 
-@pytest.mark.xfail(reason="a redundant level is left near zero")
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("alphas", [[0], [1, 0.1, 0.01, 0]], ids=["alone", "after others"])
 @pytest.mark.parametrize("l1_ratio", [1, 0.5])

@@ -50,13 +50,14 @@ def learn_stiffest(
             inverse = where(counts, _inverse(diagonal, penalty, strengths, j), 0.0)
             found += at.change[j] * at.change[j] * inverse
             known += at.stiffest[j] * at.stiffest[j] * inverse
-    is_new = (status.last_curvature > 0) & (found > status.last_curvature * max(known / 2, STIFF))
+    is_new = (status.last_curvature > 0) & (found > status.last_curvature * max(known, STIFF))
     if anywhere(is_new):
         root = 1 / math.sqrt(status.last_curvature)
         for group in penalty.groups:
             for j in range(*span(penalty, group)):
                 at.stiffest[j] = where(is_new, at.change[j] * root, at.stiffest[j])
-    return where(is_new, 0.5, status.length)
+    # The steps had been cut short for its sake.
+    return where(is_new & (found > 2 * status.last_curvature * known), 0.5, status.length)
 
 
 @kernel

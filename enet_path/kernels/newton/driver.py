@@ -42,16 +42,17 @@ from enet_path.kernels.newton.steps import advance
 from enet_path.kernels.penalty import Goal, Penalty, Strength, Strengths, strength_at
 
 SPAN = 3.2  # The largest ratio between alphas that share a Hessian.
+SPAN_WITHOUT = 1e3  # And between those that do not.
 REACH = 10.0  # Extrapolate at most this many times the last step of the path.
 
 
 @inlined
-def _points_together(goal: Goal, first: int) -> tuple[int, Lanes, Lanes]:
+def _points_together(goal: Goal, first: int, span: float) -> tuple[int, Lanes, Lanes]:
     """Return how many points the lanes take next, with their alphas and tolerances."""
     count, alphas, tols = 1, spread(0.0), spread(0.0)
     for lane in range(LANES):
         if count == lane < len(goal.alphas) - first:
-            count += goal.alphas[first + lane] * SPAN >= goal.alphas[first]
+            count += goal.alphas[first + lane] * span >= goal.alphas[first]
         alphas = with_lane(alphas, lane, goal.alphas[first + count - 1])
         tols = with_lane(tols, lane, goal.tols[first + count - 1])
     return count, alphas, tols
@@ -106,9 +107,10 @@ def solve(
     takes `max_rounds`. The clock's FIRST is then the first point that was not reached.
     """
     clock, at, status = room.clock, vectors_in(room), status_in(room)
+    span = SPAN if len(room.members.coordinates) else SPAN_WITHOUT
     for _ in range(policy.effort):
         first, iteration = clock[FIRST], clock[ITERATION]
-        count, alphas, tols = _points_together(goal, first)
+        count, alphas, tols = _points_together(goal, first, span)
         if iteration == 0:
             status = _warm_start(penalty, goal, policy, coefs, first, alphas, at)
             clock[NEXT_SURVEY] = clock[AWAKE_GROUPS] = 0

@@ -60,7 +60,9 @@ def review(
     trusted = (fall > 0) & (curvature > 0) & (failures <= PATIENCE) & (not is_first)
     if not policy.is_quadratic:
         error = rise - old.base_rise - (curvature / 2 - fall)
-        trusted = trusted & (abs(error) <= curvature / 2 + noise) & (is_sane | improved)
+        # A model's step is good as it stands, so only a close parabola can improve on it.
+        slack = curvature * (0.05 if has_model else 1.0) + noise
+        trusted = trusted & (abs(error) <= slack) & (is_sane | improved)
     if has_model:
         trusted = trusted & (1 - reshaped)
     best_length = where(trusted, min(fall / curvature, LONGEST), 1.0)
