@@ -11,6 +11,7 @@ SPARSE_ENTRY = 8e-10  # A stored entry of sparse X, in a product with eight vect
 # These are for eight points at once.
 DENSE_LANES = 1.5e-10  # A multiply-add with a dense column.
 SPARSE_LANES = 5e-10  # One with a sparse column.
+DENSE_SWEEP, SPARSE_SWEEP = 7e-10, 1.4e-9  # An entry, read and added back in a sweep.
 FACTOR_LANES = 2e-10  # One in a Cholesky factorisation.
 ROW_LANES = 3e-9  # A row's bookkeeping.
 LOSS_LANES = 6e-9  # A row's likelihood.

@@ -47,6 +47,7 @@ class Block(Protocol):
     length: int  # n
     read_cost: float  # Rough seconds to read every column,
     lanes_cost: float  # to multiply them by eight vectors,
+    sweep_cost: float  # to sweep them in lanes,
     gram_cost: float  # and to form all of ZᵀZ.
 
     @property
@@ -96,6 +97,7 @@ class DenseBlock(Block):
         self.size, self.length = table.shape
         self.read_cost = table.size * costs.READ / 1.5
         self.lanes_cost = table.size * costs.DENSE_LANES
+        self.sweep_cost = table.size * costs.DENSE_SWEEP
         self.gram_cost = table.size * self.size / 2 * costs.PRODUCT
 
     @cached_property
@@ -169,6 +171,7 @@ class SparseBlock(Block):
         entries = len(packed.values)
         self.read_cost = (entries + 8 * self.size) * costs.SPARSE_ENTRY / 2
         self.lanes_cost = entries * costs.SPARSE_LANES
+        self.sweep_cost = entries * costs.SPARSE_SWEEP
         self.gram_cost = self.size * self.read_cost / 2
 
     @classmethod

@@ -121,7 +121,8 @@ def _features(
     groups = read_groups(grouping, known, columns)
     if groups is None:
         return _Features(names, columns, options.penalty(known, *limits), None)
-    penalty = options.penalty(Names(p, names, columns, groups.members()), *limits)
+    members = groups.members() if any(limit is not None for limit in limits) else {}
+    penalty = options.penalty(Names(p, names, columns, members), *limits)
     # An excluded feature must not count towards its group's size.
     return _Features(names, columns, penalty, groups.apart(penalty.factors == np.inf, known))
 

@@ -14,6 +14,7 @@ from enet_path.records import Columns, Indices, Mask, label
 
 ALONE = -1  # The code of a feature that was put in no group.
 _FORMS = "a label for each feature, a dict of lists of features, or 'columns'"
+_COLLECTIONS = list, tuple, set, range, np.ndarray
 
 
 class Groups(NamedTuple):
@@ -103,9 +104,8 @@ def _from_labels(given: Any, p: int, columns: Columns | None) -> tuple[Indices, 
     """Read a label for each feature, or for each column of a table."""
     is_listed = isinstance(given, list | tuple)
     cells = np.fromiter(given, object) if is_listed else as_array(given)
-    if cells.ndim != 1 or any(
-        isinstance(cell, list | tuple | set | range | np.ndarray) for cell in cells
-    ):
+    kinds = set(map(type, cells.flat)) if cells.dtype == object else set()
+    if cells.ndim != 1 or any(issubclass(kind, _COLLECTIONS) for kind in kinds):
         raise TypeError(f"feature_groups must be {_FORMS}; to list members, name each group")
     if columns and len(cells) == len(columns.names):
         cells = cells.repeat(np.diff(columns.starts))
@@ -113,6 +113,9 @@ def _from_labels(given: Any, p: int, columns: Columns | None) -> tuple[Indices, 
         raise ValueError(
             f"feature_groups has {len(cells):,} labels, but X has {p:,} features; give {_FORMS}"
         )
+    if cells.dtype.kind in "iu":  # Tens of thousands of numbers need no object each.
+        numbers, codes = np.unique(cells, return_inverse=True)
+        return codes, list(map(str, numbers.tolist()))
     factor = Factor.of([None if is_gap(cell) else cell for cell in cells.tolist()])
     recoded = [ALONE if value is None else code for code, value in enumerate(factor.values)]
     return np.array(recoded)[factor.codes], factor.labels
@@ -121,4 +124,4 @@ def _from_labels(given: Any, p: int, columns: Columns | None) -> tuple[Indices, 
 def _numbered(codes: Indices, names: tuple[str, ...]) -> Groups:
     present, firsts, places = np.unique(codes, return_index=True, return_inverse=True)
     order = np.argsort(firsts)
-    return Groups(np.argsort(order)[places], tuple(names[code] for code in present[order].tolist()))
+    return Groups(np.argsort(order)[places], tuple(map(names.__getitem__, present[order].tolist())))

@@ -124,15 +124,16 @@ class LeastSquares:
             free = min(free, 1.3 * active + 100)
         steadiness = ridge * float(penalty.l2_factors.sum() / (penalty.norms @ penalty.norms))
 
-        expected = self._lanes.expected_iterations(penalty, goal, free)
         # Where the ridge term rules, the objective is smooth and few coefficients are zero.
         is_smooth = goal.l1_ratio == 0 or (active > 0.8 * m > 2 * n)
         if is_smooth and not self._working.problem.data.penalty.bounded:
+            expected = self._lanes.expected_iterations(penalty, goal, free)
             total = self._lanes.cost_without_hessian(points, expected)
             options = {Form.GRADIENTS: Cost(total, total / expected)}
         else:
-            each = 3 * block.lanes_cost * (m + 3 * free) / (4 * m) + 1e-7
-            turns = 1.4 * self._sweeps or expected
+            each = block.sweep_cost * (m + 3 * free) / (4 * m) + 1e-7
+            # Until measured, expect slow sweeps as the free columns near n, unless a ridge helps.
+            turns = 1.4 * self._sweeps or 12 + 30 * (free / n / (steadiness + 0.01)) ** 0.5
             options = {Form.SWEEPS: Cost(-(-points // width()) * (turns * each + 2e-4), each)}
 
         if m <= max(len(factors.gram), 3000) or memory.fits(40 * m * m):

@@ -33,7 +33,7 @@ class Workload(NamedTuple):
     """What the last batch took, which tells how far it pays to look ahead."""
 
     point_cost: float = 0.0  # Rough seconds for one more point, if they are solved in turn.
-    iterations: int = 0  # About how many passes over the working set its cost came to.
+    iterations: int = 0  # What a second attempt would cost, in passes over the working set.
 
 
 class Solver(Protocol):

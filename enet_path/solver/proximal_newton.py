@@ -18,8 +18,8 @@ from enet_path.solver.objective import WIDTH, Centred, Fit, Workload
 from enet_path.solver.working_set import WorkingSet
 
 ITERATIONS_WITH, ITERATIONS_WITHOUT = 6, 30  # A Hessian, as a rule.
-HESSIANS = 2.5  # For eight points: it covers some groups that never enter, and may be taken again.
-FACTORINGS = 8  # For eight points, if there are groups.
+HESSIANS = 4  # For eight points: it covers some groups that never enter, and may be taken again.
+FACTORINGS = 20  # For eight points, if there are groups.
 MAX_NEWTON_ROUNDS = 200  # Before the points go back to be certified, and start afresh.
 
 
@@ -29,7 +29,8 @@ class ProximalNewton:
     def __init__(self, working: WorkingSet, centred: Centred, progress: Progress) -> None:
         self._working, self._centred, self._progress = working, centred, progress
         self.workload, self._iterations = Workload(), 0
-        self._mean_curvature = 1.0
+        self._mean_curvature, self._active = 1.0, 0
+        self._stores = [rooms.Store() for _ in range(WIDTH // LANES)]
         self.ceiling = centred.loss.response_size**2 / 2
         self._smooth: list[Smooth] = []  # One for each thread.
         self._rooms: list[Room] = []
@@ -59,7 +60,7 @@ class ProximalNewton:
     def hessian(self, coef: Floats, members: Indices) -> Floats:
         """Return the loss's Hessian at a point, among some entries of the working set's vectors."""
         smooth = self._smooth_parts(1)[0]
-        room = rooms.curvature_room(smooth, len(members))
+        room = rooms.curvature_room(smooth, len(members), rooms.Store())
         measure_at(smooth, np.repeat(coef[:, None], LANES, axis=1), members, room)
         return room.hessian
 
@@ -68,8 +69,9 @@ class ProximalNewton:
         size, points = self._working.size, len(coefs) - 2
         if not size:
             return np.zeros(points, np.intp)
-        before, active = np.count_nonzero(coefs[:2], axis=1).tolist()
-        in_play = min(size, max(5 * active // 4, active + WIDTH * (active - before)) + 20)
+        active = int(np.count_nonzero(coefs[1]))
+        growth = min(max((active + 10) / (self._active + 10), 1.2), 3)  # As in the last batch.
+        in_play, self._active = min(size, int(growth * active) + 20), active
         if goal.l1_ratio == 0 or goal.alphas[-1] < goal.alphas[1] / driver.SPAN**2:
             in_play = size
         capacity, cost = min(size, 2 * in_play + 100), self._cost_with_hessian(points, in_play)
@@ -78,10 +80,13 @@ class ProximalNewton:
         expected = self.expected_iterations(penalty, goal, active * len(penalty.groups) / size)
         if self.cost_without_hessian(points, expected) < cost:
             return self.solve_without_hessian(penalty, goal, coefs, max_rounds, cost)
-        self.workload = Workload(iterations=int(cost / points * LANES / self._iteration_cost()))
+        cost_of_eight = self._cost_with_hessian(LANES, in_play)
+        self.workload = Workload(iterations=int(cost_of_eight / self._iteration_cost() / 3))
         price = 1 + self._hessian_cost(in_play) / self._iteration_cost()
-        policy = self._policy(min(max_rounds, MAX_NEWTON_ROUNDS), cost / points, price)
-        return self._run(penalty, goal, coefs, policy, capacity, cost / points * LANES)
+        policy = self._policy(
+            min(max_rounds, MAX_NEWTON_ROUNDS), cost_of_eight / ITERATIONS_WITH, price
+        )
+        return self._run(penalty, goal, coefs, policy, capacity, cost_of_eight)
 
     def solve_without_hessian(
         self, penalty: Penalty, goal: Goal, coefs: Floats, max_rounds: int, rival: float
@@ -97,7 +102,7 @@ class ProximalNewton:
         return rounds
 
     def expected_iterations(self, penalty: Penalty, goal: Goal, active_groups: float) -> float:
-        """Guess the iterations without a Hessian: many if the groups match the rows, but for a ridge."""
+        """Guess the iterations without a Hessian: most where active groups match the rows."""
         crowding = active_groups / self._centred.offset.shape[1]
         ridge = float(goal.alphas[-1]) * (1 - goal.l1_ratio) * penalty.l2_factors.sum()
         steadiness = ridge / (self._mean_curvature * (penalty.norms @ penalty.norms) + 1e-300)
@@ -204,7 +209,8 @@ class ProximalNewton:
         if missing := smooth[len(self._rooms) : count]:
             what, remedy = f"a working set of {size:,} coefficients", "lower max_features"
             memory.require(len(missing) * rooms.room_bytes(size, capacity), what, remedy)
-            self._rooms += [rooms.driver_room(each, capacity, is_grouped) for each in missing]
+            for each, store in zip(missing, self._stores[len(self._rooms) :], strict=False):
+                self._rooms.append(rooms.driver_room(each, capacity, is_grouped, store))
         return list(zip(smooth, self._rooms, strict=False))
 
 

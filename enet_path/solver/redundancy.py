@@ -16,7 +16,7 @@ MOST = 3000  # Active columns, beyond which the search would cost more than the 
 
 
 def redundant_entries(working: WorkingSet, coef: Floats) -> Indices:
-    """Return the entries of a vector whose columns are combinations of those with larger effects."""
+    """Return the entries whose columns are combinations of others with larger effects."""
     data = working.problem.data
     entries = np.flatnonzero((coef != 0) & (working.places >= 0))
     is_plain = data.n_outputs == 1 and data.penalty.groups is None and not data.penalty.bounded

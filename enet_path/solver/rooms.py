@@ -1,5 +1,7 @@
 """The buffers that the proximal Newton kernels work in."""
 
+import math
+
 import numpy as np
 
 from enet_path.kernels.compiler.jit import address_of
@@ -13,6 +15,7 @@ from enet_path.kernels.newton.members import Factors, Members
 from enet_path.kernels.newton.products import BUNDLE, FILLED, Features
 from enet_path.kernels.newton.state import CLOCK, N_VECTORS, Room, Status
 from enet_path.kernels.penalty import Penalty
+from enet_path.records import Floats
 from enet_path.solver.objective import Centred
 from enet_path.solver.working_set import WorkingSet
 
@@ -20,6 +23,7 @@ from enet_path.solver.working_set import WorkingSet
 # column is slow to read.
 DENSE_BAND, SPARSE_BAND = 256, 128
 FACTOR_BYTES = 2**25  # Beyond this the lanes share factors.
+_NO_ENTRIES = np.empty(0), np.empty(0, np.uint32), np.empty(0, np.uint64)
 
 
 def smooth_part(working: WorkingSet, centred: Centred, features: Features) -> Smooth:
@@ -39,30 +43,47 @@ def smooth_part(working: WorkingSet, centred: Centred, features: Features) -> Sm
         every=np.arange(size),
         bands=aligned(4, n_outputs * height, LANES),
         memo=aligned(n_outputs * height + loss.memo_size, LANES),
-        levels=aligned(n_outputs, LANES),
-        totals=aligned(n_outputs, LANES),
+        levels=np.empty((n_outputs, LANES)),
+        totals=np.empty((n_outputs, LANES)),
         chosen=np.empty(size + 1, np.intp),
         bundles=np.empty((2, size // BUNDLE + 2 * n_outputs + 1, FILLED + 1), np.intp),
     )
 
 
-def curvature_room(smooth: Smooth, capacity: int) -> Curvature:
+class Store:
+    """One thread's large buffers. They outlast a room, since fresh memory is slow to touch."""
+
+    def __init__(self) -> None:
+        self._buffers: dict[str, Floats] = {}
+
+    def take(self, name: str, *shape: int) -> Floats:
+        """Return doubles, not yet set, in place of those that last had this name."""
+        size = math.prod(shape)
+        if len(self._buffers.get(name, ())) <= size:
+            self._buffers[name] = aligned(size + size // 2 * (name in self._buffers) + 1)
+        return self._buffers[name][:size].reshape(shape)
+
+
+def curvature_room(smooth: Smooth, capacity: int, store: Store) -> Curvature:
     """Allocate second derivatives, with a Hessian among at most `capacity` coordinates."""
-    size = len(smooth.features.places)
+    size, n_outputs = len(smooth.every), len(smooth.offset)
+    width = (size if len(smooth.features.starts) else capacity) + n_outputs
     return Curvature(
         means=np.empty(size),
         variances=np.empty(size),
-        hessian=np.empty((capacity, capacity)),
-        totals=np.empty(len(smooth.offset)),
+        hessian=store.take("hessian", capacity, capacity),
+        totals=np.empty(n_outputs),
         row_curvatures=np.empty(smooth.bands.shape[1]),
-        stripes=aligned(-(-capacity // LANES), size + len(smooth.offset), LANES),
+        stripes=store.take("stripes", padded(capacity) * width),
+        slots=np.empty(size, np.intp),
         vectors=aligned(2, size, LANES),
     )
 
 
-def driver_room(smooth: Smooth, capacity: int, is_grouped: bool) -> Room:
+def driver_room(smooth: Smooth, capacity: int, is_grouped: bool, store: Store) -> Room:
     """Allocate what the driver needs, with a model of at most `capacity` coordinates."""
-    size, lines = len(smooth.features.places), np.empty((9, capacity))
+    size, lines = len(smooth.every), np.empty((9, capacity))
+    minimiser = minimise_in_lanes if is_grouped else minimise_in_turn
     members = Members(
         counts=np.zeros(2, np.intp),
         coordinates=np.empty(capacity, np.intp),
@@ -72,40 +93,42 @@ def driver_room(smooth: Smooth, capacity: int, is_grouped: bool) -> Room:
         penalty=Penalty._make([*lines[:-1], np.zeros(capacity + 1, np.intp), np.arange(capacity)]),
         sizes=lines[-1],
         vectors=aligned(6, capacity, LANES),
-        minimiser=address_of(minimise_in_lanes if is_grouped else minimise_in_turn)
-        if capacity
-        else 0,
-        lane_factor=aligned(capacity * (capacity + 1) // 2 * is_grouped, LANES),
-        factors=_factors(0 if is_grouped else capacity),
+        minimiser=address_of(minimiser) if capacity else 0,
+        lane_factor=store.take("lane factor", capacity * (capacity + 1) // 2 * is_grouped, LANES),
+        factors=_factors(0 if is_grouped else capacity, store),
     )
-    vectors, status = aligned(N_VECTORS, size, LANES), np.empty((len(Status._fields), LANES))
+    vectors = store.take("vectors", N_VECTORS, size, LANES)
     vectors.fill(0.0)
-    clock, curvature = np.zeros(len(CLOCK), np.intp), curvature_room(smooth, capacity)
     return Room(
-        vectors, status, clock, np.empty((2, size), np.intp), np.zeros(1), curvature, members
+        vectors,
+        status=np.empty((len(Status._fields), LANES)),
+        clock=np.zeros(len(CLOCK), np.intp),
+        awake=np.empty((2, size), np.intp),
+        reference=np.zeros(1),
+        curvature=curvature_room(smooth, capacity, store),
+        members=members,
     )
 
 
-def factor_count(capacity: int) -> int:
-    """Return how many factors the lanes have between them."""
-    return max(1, min(LANES, FACTOR_BYTES // (8 * padded(capacity) ** 2)))
+def factor_count(size: int) -> int:
+    """Return how many factors of a size the lanes have between them."""
+    return max(1, min(LANES, FACTOR_BYTES // (8 * padded(size) ** 2)))
 
 
-def _factors(capacity: int) -> Factors:
+def _factors(capacity: int, store: Store) -> Factors:
     side = padded(capacity)
-    count = factor_count(capacity) if capacity else 1
     return Factors(
-        matrices=aligned(count, side, side),
-        shifts=np.empty((count, capacity)),
-        indices=np.empty((count + 1, capacity + 1), np.intp),
-        counts=np.empty((count, 3), np.intp),
+        matrices=store.take("factors", max(side**2, min(LANES * side**2, FACTOR_BYTES // 8))),
+        shifts=np.empty((LANES, capacity)),
+        indices=np.empty((LANES + 1, capacity + 1), np.intp),
+        counts=np.empty((LANES, 3), np.intp),
         spare=aligned(BLOCK + 1, side),
         vectors=np.empty((11, capacity)),
         status=np.zeros(1, np.int32),
-        no_entries=(np.empty(0), np.empty(0, np.uint32), np.empty(0, np.uint64)),
+        no_entries=_NO_ENTRIES,
     )
 
 
 def room_bytes(size: int, capacity: int) -> int:
-    """Return about how much `driver_room` would take."""
+    """Return about the most that `driver_room` would take."""
     return 8 * capacity * (5 * capacity + size) + 8 * LANES * size * (N_VECTORS + 3)

@@ -54,7 +54,10 @@ class Screen:
         if not products.size:
             return
         back = len(alphas) - 4
-        self._earlier = _Pass(alphas[back], products[back].copy()) if back >= 0 else self._latest
+        if back >= 0:
+            self._earlier = _Pass(alphas[back], products[back].copy())
+        elif self._latest.alpha > alphas[0]:  # Or this was a second attempt at the same alphas.
+            self._earlier = self._latest
         self._latest, self._missed = _Pass(alphas[-1], products[-1].copy()), _NONE
         self._horizon = max(certified, 4) if certified < len(alphas) else self._horizon + 2
         if certified == len(alphas):

@@ -5,6 +5,7 @@ The arithmetic here lets one `inlined` function serve floats and lanes alike. As
 comparison can be used as the number 0 or 1.
 """
 
+import ctypes
 import math
 import operator
 from collections.abc import Callable
@@ -272,5 +273,5 @@ def aligned(*shape: int) -> np.ndarray:
     """Allocate doubles, not yet set, that begin at the start of a cache line."""
     size = math.prod(shape)
     buffer = np.empty(size + LANES)
-    start = -buffer.__array_interface__["data"][0] // 8 % LANES
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(buffer)) // 8 % LANES
     return buffer[start : start + size].reshape(shape)

@@ -16,7 +16,7 @@ from enet_path.kernels.newton.evaluation import (
     subtract_products,
 )
 from enet_path.kernels.newton.loss import Band, derivatives, hessian_product
-from enet_path.kernels.newton.products import add_moments, bundle
+from enet_path.kernels.newton.products import Sums, add_moments, bundle
 
 ROUNDING = 1e-12  # A variance that is less than this share of its sum of squares has cancelled.
 
@@ -30,12 +30,13 @@ class Curvature(NamedTuple):
     # The rest is room.
     totals: Floats  # For each output.
     row_curvatures: Floats  # For a band.
-    stripes: Stack  # Eight columns of the Hessian each, for every coordinate and then output.
+    stripes: Floats  # Eight columns of the Hessian each, laid out as `Sums`.
+    slots: Indices
     vectors: Stack  # The point in every lane, and unit vectors.
 
 
 @inlined
-def _add_stripes(smooth: Smooth, members: Indices, top: int, out: Curvature) -> None:
+def _add_stripes(smooth: Smooth, members: Indices, top: int, width: int, out: Curvature) -> None:
     """Take a band's part of the Hessian from the stripes, at least on and below the diagonal."""
     rows, band, _ = band_at(smooth, top)
     units, vectors = out.vectors[1], as_lanes(smooth.bands[3])[: len(band.linear)]
@@ -48,10 +49,11 @@ def _add_stripes(smooth: Smooth, members: Indices, top: int, out: Curvature) -> 
         for lane in range(len(eight)):
             units[eight[lane], lane] = 0.0
         hessian_product(smooth.hessian_product, rows, band, vectors)
-        stripe = as_lanes(out.stripes[first // LANES])
+        stripe = as_lanes(out.stripes)[first // LANES * width :][:width]
+        sums = Sums(stripe, out.slots, stripe[width - len(smooth.offset) :])
         backward = bundle(smooth.features, members[first:], len(smooth.offset), smooth.bundles[1])
         images = Band(band.linear, vectors, band.curvature, band.memo)
-        subtract_products(smooth, backward, top, images, stripe, stripe[len(units) :])
+        subtract_products(smooth, backward, top, images, sums)
 
 
 @inlined
@@ -76,7 +78,11 @@ def measure(smooth: Smooth, coef: LaneVector, lane: int, members: Indices, out: 
         out.means[j] = out.variances[j] = 0.0
     clear(out.totals)
     clear(as_lanes(out.vectors[1]))
-    clear(as_lanes(out.stripes[: -(-len(members) // LANES)]))
+    is_sparse = len(smooth.features.starts) > 0
+    for place in range(len(members)):
+        out.slots[members[place]] = members[place] if is_sparse else place
+    width = (len(coef) if is_sparse else len(members)) + n_outputs  # Of a stripe.
+    clear(as_lanes(out.stripes)[: -(-len(members) // LANES) * width])
     nonzero, forward = smooth.chosen[: list_nonzero(smooth, smooth.every, point)], 0
     for top in range(0, len(smooth.inverse_roots), band_height(smooth)):
         if top == 0 or len(members):  # The stripes use the same room.
@@ -92,14 +98,14 @@ def measure(smooth: Smooth, coef: LaneVector, lane: int, members: Indices, out: 
                 total += rows.weights[i] * own[i]
             out.totals[output] += total
         add_moments(smooth.features, curvatures, top, size, out.means, out.variances)
-        _add_stripes(smooth, members, top, out)
+        _add_stripes(smooth, members, top, width, out)
     _centre(smooth, out)
     for a in range(len(members)):
         j = members[a]
-        shift, totals = smooth.features.shifts[j], len(coef) + smooth.features.outputs[j]
+        shift, totals = smooth.features.shifts[j], width - n_outputs + smooth.features.outputs[j]
         for b in range(a + 1):
-            stripe, column = out.stripes[b // LANES], b % LANES
-            entry = -stripe[j, column] - shift * stripe[totals, column]
+            column = out.stripes[b // LANES * width * LANES + b % LANES :]
+            entry = -column[out.slots[j] * LANES] - shift * column[totals * LANES]
             out.hessian[a, b] = out.hessian[b, a] = entry
     total = 0.0
     for output in range(n_outputs):

@@ -22,7 +22,7 @@ from enet_path.kernels.compiler.signatures import (
 )
 from enet_path.kernels.linalg.vectors import clear
 from enet_path.kernels.newton.loss import Band, Rows, derivatives
-from enet_path.kernels.newton.products import Features, bundle, correlate, multiply
+from enet_path.kernels.newton.products import Features, Sums, bundle, correlate, multiply
 
 
 class Smooth(NamedTuple):
@@ -95,14 +95,13 @@ def predict(
 
 
 @inlined
-def subtract_products(
-    smooth: Smooth, n_bundles: int, top: int, band: Band, out: LaneVector, totals: LaneVector
-) -> Lanes:
+def subtract_products(smooth: Smooth, n_bundles: int, top: int, band: Band, out: Sums) -> Lanes:
     """Take the columns' weighted products with a band's gradient from `out`, but for their shifts.
 
-    Those need the weighted sums, which are taken from `totals`. The gradient is left as the
+    Those need the weighted sums, which go to its `totals`. The gradient is left as the
     residual. Returns the weighted sum of the curvature, which costs nothing more here.
     """
+    totals = out.totals
     size, roots, curvature = len(band.gradient) // len(totals), smooth.features.roots[top:], 0.0
     for output in range(len(totals)):
         own, bends, total = band.gradient[output * size :], band.curvature[output * size :], 0.0
@@ -144,7 +143,9 @@ def evaluate(
         rows, band, size = band_at(smooth, top)
         predict(smooth, forward, coef, top, 1.0, band.linear)
         loss += derivatives(smooth.derivatives, rows, band)
-        curvature += subtract_products(smooth, backward, top, band, descents, totals)
+        curvature += subtract_products(
+            smooth, backward, top, band, Sums(descents, smooth.every, totals)
+        )
         for lane in range(len(residuals)):
             for output in range(len(totals)):
                 row, source = residuals[lane, output][top:], smooth.bands[1][output * size :]

@@ -6,7 +6,7 @@ first takes over that of the lane before it, and its coefficients too.
 
 from enet_path.kernels.compiler.jit import inlined
 from enet_path.kernels.compiler.lanes import LANES, in_lane
-from enet_path.kernels.compiler.signatures import Floats, Table
+from enet_path.kernels.compiler.signatures import Floats, Stack, Table
 from enet_path.kernels.descent.columns import GRAM, Columns
 from enet_path.kernels.descent.in_turn import HAS_DIRECTION, SOLVED, take_round
 from enet_path.kernels.descent.workspace import FACTORED, MEMBERS, WASTE, Factor, Scratch
@@ -18,13 +18,13 @@ MAX_ROUNDS = 100  # The driver then looks at the true loss again.
 
 
 @inlined
-def _copy_factor(room: Factors, source: int, target: int) -> None:
+def _copy_factor(room: Factors, matrices: Stack, source: int, target: int) -> None:
     copy(room.counts[source], room.counts[target])
     copy(room.shifts[source], room.shifts[target])
     copy(room.indices[source], room.indices[target])
     size = room.counts[source, FACTORED]
     for i in range(size):
-        copy(room.matrices[source, i][i:], room.matrices[target, i][i:size])
+        copy(matrices[source, i][i:], matrices[target, i][i:size])
 
 
 @inlined
@@ -51,20 +51,23 @@ def minimise_in_turn(members: Members, task: Task) -> None:
         curvatures[j] = max(task.hessian[j, j], 1e-14 * members.sizes[j] + TINY)
     columns = Columns(GRAM, curvatures, task.hessian, *room.no_entries, coef[:0], coef[:0])
 
+    side = -(-size // LANES) * LANES | LANES  # As `padded` gives it.
+    count = min(len(room.matrices) // side**2, LANES)
+    matrices = room.matrices[: count * side**2].reshape((count, side, side))
     if room.counts[0, MEMBERS] < 0:
-        for own in range(len(room.counts)):
+        for own in range(count):
             clear(room.shifts[own])
             room.counts[own, MEMBERS] = room.counts[own, FACTORED] = room.counts[own, WASTE] = 0
-    latest = len(room.counts) - 1  # The factor that was last used.
+    latest = count - 1  # The factor that was last used.
     has_last = False
     for lane in range(LANES):
         if not in_lane(task.pending, lane):
             continue
-        own = lane * len(room.counts) // LANES
+        own = lane * count // LANES
         if own != latest and (task.is_new or not room.counts[own, MEMBERS]):
-            _copy_factor(room, latest, own)
+            _copy_factor(room, matrices, latest, own)
         latest, kept = own, (room.indices[own], room.shifts[own], room.counts[own])
-        factor = Factor(room.matrices[own], room.spare, nothing, *kept, room.status)
+        factor = Factor(matrices[own], room.spare, nothing, *kept, room.status)
         l1, l2, threshold, floor = task.strengths
         strength = Strength(
             in_lane(l1, lane), in_lane(l2, lane), in_lane(threshold, lane), in_lane(floor, lane)

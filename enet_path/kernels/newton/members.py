@@ -30,7 +30,7 @@ COORDINATES, GROUPS = range(2)  # The places in `Members.counts`.
 class Factors(NamedTuple):
     """Room for some of the least-squares solver's factors, and for the vectors that it works on."""
 
-    matrices: Stack
+    matrices: Floats  # As many as fit, up to one for each lane.
     shifts: Table
     indices: IndexTable
     counts: IndexTable  # The first factor has −1 members once the Hessian has changed.

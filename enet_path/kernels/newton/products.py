@@ -38,6 +38,14 @@ class Features(NamedTuple):
     starts: Uint64s = np.empty(0, np.uint64)
 
 
+class Sums(NamedTuple):
+    """Where the columns' products with some vectors are added up."""
+
+    products: LaneVector
+    slots: Indices  # Each dense coordinate's place there. Sparse ones keep their own numbers.
+    totals: LaneVector  # For each output, the product with a constant.
+
+
 @kernel
 def bundle(features: Features, chosen: Indices, n_outputs: int, out: IndexTable) -> int:
     """Sort the chosen dense coordinates into bundles of one output each. Return their number.
@@ -104,7 +112,7 @@ def multiply(
 
 @kernel
 def correlate(
-    features: Features, bundles: IndexTable, band: LaneVector, top: int, size: int, out: LaneVector
+    features: Features, bundles: IndexTable, band: LaneVector, top: int, size: int, out: Sums
 ) -> None:
     """Add to `out` the columns' products with `band` on those rows, without their shifts."""
     n, starts = len(features.roots), features.starts
@@ -113,7 +121,7 @@ def correlate(
         for i in range(size):
             value = own[i]
             for entry in range(ends[i], ends[i + 1]):
-                out[features.coordinates[entry]] += features.values[entry] * value
+                out.products[features.coordinates[entry]] += features.values[entry] * value
     for line in bundles:
         own = band[line[OUTPUT] * size :]
         a, b, c, d = _four_columns(features, line, top)
@@ -135,7 +143,7 @@ def correlate(
             )
         sums = sa, sb, sc, sd, se, sf, sg, sh
         for k in range(line[FILLED]):
-            out[unsigned(line[k])] += sums[k]
+            out.products[unsigned(out.slots[line[k]])] += sums[k]
 
 
 @kernel

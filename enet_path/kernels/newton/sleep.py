@@ -24,7 +24,7 @@ WORTHWHILE = 0.8  # With more than this share awake, the last survey would cost 
 
 @inlined
 def wake_all(room: Room, penalty: Penalty, at: Vectors) -> None:
-    """Give the sleeping groups the gradient that a survey has just found, as if it had not moved."""
+    """Give the sleepers the gradient that a survey has just found, as if it had not moved."""
     awake, place = room.awake[0][: room.clock[AWAKE_GROUPS]], 0
     for group in penalty.groups:
         if place < len(awake) and awake[place] == group:
@@ -38,7 +38,7 @@ def wake_all(room: Room, penalty: Penalty, at: Vectors) -> None:
 def choose_sleepers(
     clock: Indices, awake: IndexTable, penalty: Penalty, strengths: Strengths, at: Vectors
 ) -> None:
-    """List the groups that stay awake, and set the next survey. Few enter late, so they thin out."""
+    """List the groups that stay awake, and set the next survey."""
     n_groups = size = 0
     for group in penalty.groups:
         first, end = span(penalty, group)
@@ -54,4 +54,4 @@ def choose_sleepers(
                 size += 1
     if size <= WORTHWHILE * len(at.best):
         clock[AWAKE_GROUPS], clock[AWAKE_COORDINATES] = n_groups, size
-    clock[NEXT_SURVEY] = 3 * clock[ITERATION] // 2 + 3
+    clock[NEXT_SURVEY] = 3 * clock[ITERATION] // 2 + 3  # Few groups enter late.
