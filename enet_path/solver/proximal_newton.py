@@ -18,7 +18,7 @@ from enet_path.solver.objective import WIDTH, Centred, Fit, Workload
 from enet_path.solver.working_set import WorkingSet
 
 ITERATIONS_WITH, ITERATIONS_WITHOUT = 6, 30  # A Hessian, as a rule.
-HESSIANS = 4  # For eight points: it covers some groups that never enter, and may be taken again.
+HESSIANS = 2  # For eight points: it covers some groups that never enter, and may be taken again.
 FACTORINGS = 20  # For eight points, if there are groups.
 MAX_NEWTON_ROUNDS = 200  # Before the points go back to be certified, and start afresh.
 

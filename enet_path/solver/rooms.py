@@ -22,7 +22,7 @@ from enet_path.solver.working_set import WorkingSet
 # Rows in a band. Their lanes should stay in the nearest cache, yet a short strip of each dense
 # column is slow to read.
 DENSE_BAND, SPARSE_BAND = 256, 128
-FACTOR_BYTES = 2**25  # Beyond this the lanes share factors.
+FACTOR_BYTES = 2**24  # Beyond this the lanes share factors.
 _NO_ENTRIES = np.empty(0), np.empty(0, np.uint32), np.empty(0, np.uint64)
 
 
@@ -60,7 +60,7 @@ class Store:
         """Return doubles, not yet set, in place of those that last had this name."""
         size = math.prod(shape)
         if len(self._buffers.get(name, ())) <= size:
-            self._buffers[name] = aligned(size + size // 2 * (name in self._buffers) + 1)
+            self._buffers[name] = aligned(size + size // 4 * (name in self._buffers) + 1)
         return self._buffers[name][:size].reshape(shape)
 
 
@@ -85,7 +85,7 @@ def driver_room(smooth: Smooth, capacity: int, is_grouped: bool, store: Store) -
     size, lines = len(smooth.every), np.empty((9, capacity))
     minimiser = minimise_in_lanes if is_grouped else minimise_in_turn
     members = Members(
-        counts=np.zeros(2, np.intp),
+        counts=np.zeros(3, np.intp),
         coordinates=np.empty(capacity, np.intp),
         has_joined=np.empty(size, np.intp),
         order=np.empty(size + 1, np.intp),

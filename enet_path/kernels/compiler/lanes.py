@@ -273,5 +273,5 @@ def aligned(*shape: int) -> np.ndarray:
     """Allocate doubles, not yet set, that begin at the start of a cache line."""
     size = math.prod(shape)
     buffer = np.empty(size + LANES)
-    start = -ctypes.addressof(ctypes.c_char.from_buffer(buffer)) // 8 % LANES
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(buffer.data)) // 8 % LANES
     return buffer[start : start + size].reshape(shape)

@@ -36,11 +36,18 @@ class Curvature(NamedTuple):
 
 
 @inlined
-def _add_stripes(smooth: Smooth, members: Indices, top: int, width: int, out: Curvature) -> None:
-    """Take a band's part of the Hessian from the stripes, at least on and below the diagonal."""
+def _width(smooth: Smooth, members: Indices) -> int:
+    """Return the length of a stripe."""
+    return len(smooth.every if len(smooth.features.starts) else members) + len(smooth.offset)
+
+
+@inlined
+def _add_stripes(smooth: Smooth, members: Indices, known: int, top: int, out: Curvature) -> None:
+    """Take a band's part of the Hessian's new rows from the stripes, up to the diagonal."""
     rows, band, _ = band_at(smooth, top)
     units, vectors = out.vectors[1], as_lanes(smooth.bands[3])[: len(band.linear)]
-    for first in range(0, len(members), LANES):
+    width = _width(smooth, members)
+    for first in range(known, len(members), LANES):
         eight = members[first : first + LANES]
         for lane in range(len(eight)):
             units[eight[lane], lane] = 1.0
@@ -49,9 +56,10 @@ def _add_stripes(smooth: Smooth, members: Indices, top: int, width: int, out: Cu
         for lane in range(len(eight)):
             units[eight[lane], lane] = 0.0
         hessian_product(smooth.hessian_product, rows, band, vectors)
-        stripe = as_lanes(out.stripes)[first // LANES * width :][:width]
+        stripe = as_lanes(out.stripes)[(first - known) // LANES * width :][:width]
         sums = Sums(stripe, out.slots, stripe[width - len(smooth.offset) :])
-        backward = bundle(smooth.features, members[first:], len(smooth.offset), smooth.bundles[1])
+        earlier = members[: first + LANES]
+        backward = bundle(smooth.features, earlier, len(smooth.offset), smooth.bundles[1])
         images = Band(band.linear, vectors, band.curvature, band.memo)
         subtract_products(smooth, backward, top, images, sums)
 
@@ -69,43 +77,60 @@ def _centre(smooth: Smooth, out: Curvature) -> None:
         out.variances[j] = variance + total * (mean + shift) ** 2 * (not is_centred) + 1e-300
 
 
-@kernel
-def measure(smooth: Smooth, coef: LaneVector, lane: int, members: Indices, out: Curvature) -> float:
-    """Take the second derivatives at the point in one lane. Return its mean curvature."""
-    point, n_outputs = as_lanes(out.vectors[0]), len(smooth.offset)
+@inlined
+def _add_diagonal(smooth: Smooth, top: int, out: Curvature) -> None:
+    rows, band, size = band_at(smooth, top)
+    curvatures = out.row_curvatures[: len(band.linear)]
+    for output in range(len(smooth.offset)):
+        own, source, total = curvatures[output * size :], band.curvature[output * size :], 0.0
+        for i in range(size):
+            own[i] = in_lane(source[i], 0)
+            total += rows.weights[i] * own[i]
+        out.totals[output] += total
+    add_moments(smooth.features, curvatures, top, size, out.means, out.variances)
+
+
+@inlined
+def move_to(coef: LaneVector, lane: int, out: Curvature) -> None:
+    """Choose the point in one lane as that at which to `measure`."""
+    point = as_lanes(out.vectors[0])
     for j in range(len(coef)):
         point[j] = in_lane(coef[j], lane)
         out.means[j] = out.variances[j] = 0.0
     clear(out.totals)
-    clear(as_lanes(out.vectors[1]))
-    is_sparse = len(smooth.features.starts) > 0
+
+
+@kernel
+def measure(smooth: Smooth, members: Indices, known: int, out: Curvature) -> float:
+    """Take the second derivatives, or if some members are `known` only those of the others.
+
+    Returns the mean curvature.
+    """
+    point, n_outputs, width = as_lanes(out.vectors[0]), len(smooth.offset), _width(smooth, members)
     for place in range(len(members)):
-        out.slots[members[place]] = members[place] if is_sparse else place
-    width = (len(coef) if is_sparse else len(members)) + n_outputs  # Of a stripe.
-    clear(as_lanes(out.stripes)[: -(-len(members) // LANES) * width])
+        out.slots[members[place]] = members[place] if len(smooth.features.starts) else place
+    clear(as_lanes(out.vectors[1]))
+    clear(as_lanes(out.stripes)[: -(-(len(members) - known) // LANES) * width])
     nonzero, forward = smooth.chosen[: list_nonzero(smooth, smooth.every, point)], 0
     for top in range(0, len(smooth.inverse_roots), band_height(smooth)):
         if top == 0 or len(members):  # The stripes use the same room.
             forward = prepare_product(smooth, nonzero, point)
-        rows, band, size = band_at(smooth, top)
+        rows, band, _ = band_at(smooth, top)
         predict(smooth, forward, point, top, 1.0, band.linear)
         derivatives(smooth.derivatives, rows, band)
-        curvatures = out.row_curvatures[: size * n_outputs]
-        for output in range(n_outputs):
-            own, source, total = curvatures[output * size :], band.curvature[output * size :], 0.0
-            for i in range(size):
-                own[i] = in_lane(source[i], 0)
-                total += rows.weights[i] * own[i]
-            out.totals[output] += total
-        add_moments(smooth.features, curvatures, top, size, out.means, out.variances)
-        _add_stripes(smooth, members, top, width, out)
-    _centre(smooth, out)
-    for a in range(len(members)):
-        j = members[a]
-        shift, totals = smooth.features.shifts[j], width - n_outputs + smooth.features.outputs[j]
+        if not known:
+            _add_diagonal(smooth, top, out)
+        _add_stripes(smooth, members, known, top, out)
+    if not known:
+        _centre(smooth, out)
+
+    for a in range(known, len(members)):
+        stripe, lane = divmod(a - known, LANES)
+        row = out.stripes[stripe * width * LANES + lane :]
         for b in range(a + 1):
-            column = out.stripes[b // LANES * width * LANES + b % LANES :]
-            entry = -column[out.slots[j] * LANES] - shift * column[totals * LANES]
+            j = members[b]
+            total = row[(width - n_outputs + smooth.features.outputs[j]) * LANES]
+            entry = -row[out.slots[j] * LANES] - smooth.features.shifts[j] * total
             out.hessian[a, b] = out.hessian[b, a] = entry
     total = 0.0
     for output in range(n_outputs):
@@ -116,4 +141,5 @@ def measure(smooth: Smooth, coef: LaneVector, lane: int, members: Indices, out: 
 @entry
 def measure_at(smooth: Smooth, coef: Table, members: Indices, out: Curvature) -> float:
     """Take the second derivatives at the first of eight points, for a caller in Python."""
-    return measure(smooth, as_lanes(coef), 0, members, out)
+    move_to(as_lanes(coef), 0, out)
+    return measure(smooth, members, 0, out)

@@ -11,7 +11,7 @@ from enet_path.kernels.descent.columns import GRAM, Columns
 from enet_path.kernels.descent.in_turn import HAS_DIRECTION, SOLVED, take_round
 from enet_path.kernels.descent.workspace import FACTORED, MEMBERS, WASTE, Factor, Scratch
 from enet_path.kernels.linalg.vectors import axpy, clear, copy
-from enet_path.kernels.newton.members import COORDINATES, Factors, Members, Task, own_penalty
+from enet_path.kernels.newton.members import COORDINATES, LIMIT, Factors, Members, Task, own_penalty
 from enet_path.kernels.penalty import TINY, Strength
 
 MAX_ROUNDS = 100  # The driver then looks at the true loss again.
@@ -51,7 +51,7 @@ def minimise_in_turn(members: Members, task: Task) -> None:
         curvatures[j] = max(task.hessian[j, j], 1e-14 * members.sizes[j] + TINY)
     columns = Columns(GRAM, curvatures, task.hessian, *room.no_entries, coef[:0], coef[:0])
 
-    side = -(-size // LANES) * LANES | LANES  # As `padded` gives it.
+    side = -(-members.counts[LIMIT] // LANES) * LANES | LANES  # As `padded` gives it.
     count = min(len(room.matrices) // side**2, LANES)
     matrices = room.matrices[: count * side**2].reshape((count, side, side))
     if room.counts[0, MEMBERS] < 0:

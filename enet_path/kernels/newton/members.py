@@ -19,12 +19,14 @@ from enet_path.kernels.linalg.vectors import sort
 from enet_path.kernels.newton.steps import Iterate
 from enet_path.kernels.penalty import TINY, Penalty, Strengths, group_norm, span
 
-NEAR = 0.85  # A group this near to entering joins the model, lest the Hessian be formed again.
+NEAR = 0.85  # A group this near to entering joins the model early, since each addition reads X.
 # At a poor guess many correlated groups seem to enter, and only the nearest will. So the model has
 # at most this many times the coordinates that it needs, and a few more.
-QUOTA, LEAST_QUOTA = 1.4, 40
+QUOTA, LEAST_QUOTA = 1.2, 40
 
-COORDINATES, GROUPS = range(2)  # The places in `Members.counts`.
+# The places in `Members.counts`: the COORDINATES and GROUPS that have joined, and the LIMIT up to
+# which the factors have room.
+COORDINATES, GROUPS, LIMIT = range(3)
 
 
 class Factors(NamedTuple):
@@ -87,52 +89,52 @@ def _nearness(penalty: Penalty, strengths: Strengths, group: int, point: Iterate
     return pull / (strengths.l1 * penalty.l1_factors[first] + TINY)
 
 
+@inlined
+def clear_members(members: Members) -> None:
+    """Empty the model, before the Hessian is taken afresh."""
+    members.counts[COORDINATES] = members.counts[GROUPS] = 0
+    members.counts[LIMIT], members.factors.counts[0, MEMBERS] = len(members.coordinates), -1
+    for group in range(len(members.has_joined)):
+        members.has_joined[group] = False
+
+
 @kernel
-def lacks_a_group(
+def add_members(
     members: Members, penalty: Penalty, strengths: Strengths, point: Iterate, pending: Lanes
 ) -> bool:
-    """Tell whether a group that the model does not cover should move."""
-    for group in penalty.groups:
-        if not members.has_joined[group]:
-            is_active = group_norm(point.coef, *span(penalty, group)) > 0
-            if anywhere(pending & (is_active | (_nearness(penalty, strengths, group, point) > 1))):
-                return True
-    return False
+    """If the model is empty or lacks a group that should move, add those that are in play.
 
-
-@kernel
-def choose_members(
-    members: Members, penalty: Penalty, strengths: Strengths, point: Iterate, pending: Lanes
-) -> int:
-    """List the coordinates that are in play and return their number, or 0 if they are too many.
-
-    The largest groups come first, since a factor is cheapest to change at its end.
+    The largest come first, since a factor is cheapest to change at its end. Returns whether there
+    was room for them.
     """
-    members.counts[COORDINATES] = members.counts[GROUPS] = 0
-    members.factors.counts[0, MEMBERS] = -1
-    order, ranks, n_candidates, needed = members.order, members.ranks, 0, 0
-    for group in range(len(penalty.starts) - 1):
-        members.has_joined[group] = False
+    size, n_groups = members.counts[COORDINATES], members.counts[GROUPS]
+    order, ranks, n_candidates, needed, is_lacking = members.order, members.ranks, 0, size, not size
     for group in penalty.groups[: len(penalty.groups) * (len(members.coordinates) > 0)]:
+        if members.has_joined[group]:
+            continue
         first, end = span(penalty, group)
         sizes = where(pending, group_norm(point.coef, first, end), 0.0)
-        nearness = total(where(pending, min(_nearness(penalty, strengths, group, point), 1e9), 0.0))
-        is_near = anywhere(pending & (_nearness(penalty, strengths, group, point) > NEAR))
-        # Positive for a group that is needed, and else rising to zero with its nearness.
-        is_needed = anywhere(sizes) or anywhere(strengths.l1 * penalty.l1_factors[first] == 0)
-        ranks[group] = total(sizes) * penalty.norms[first] if is_needed else -1 / (nearness + TINY)
-        needed += is_needed * (penalty.starts[group + 1] - penalty.starts[group])
+        nearness = where(pending, min(_nearness(penalty, strengths, group, point), 1e9), 0.0)
+        is_active = anywhere(sizes)
+        # Positive for an active group, and else rising to zero with its nearness.
+        ranks[group] = -1 / (total(nearness) + TINY)
+        if is_active:
+            ranks[group] = total(sizes) * penalty.norms[first]
+        needed += is_active * (penalty.starts[group + 1] - penalty.starts[group])
         order[n_candidates] = group
-        n_candidates += is_needed or is_near
+        n_candidates += is_active or anywhere(nearness > NEAR)
+        is_lacking = is_lacking or is_active or anywhere(nearness > 1)
+    if not is_lacking:
+        return True
     sort(order[:n_candidates], ranks)
 
-    own, size, n_groups = members.penalty, 0, 0
+    own, was_empty = members.penalty, not size
     for group in order[:n_candidates]:
         first, end = penalty.starts[group], penalty.starts[group + 1]
         if size > QUOTA * needed + LEAST_QUOTA:
             break
-        if size + end - first > len(members.coordinates):
-            return 0
+        if size + end - first > members.counts[LIMIT]:
+            return False
         for j in range(first, end):
             members.coordinates[size] = j
             own.l1_factors[size], own.l2_factors[size] = (
@@ -147,4 +149,6 @@ def choose_members(
         n_groups += 1
         own.starts[n_groups] = size
     members.counts[COORDINATES], members.counts[GROUPS] = size, n_groups
-    return size
+    if was_empty:
+        members.counts[LIMIT] = min(int(QUOTA * size) + 2 * LEAST_QUOTA, len(members.coordinates))
+    return True

@@ -14,15 +14,15 @@ from enet_path.kernels.compiler.lanes import (
 )
 from enet_path.kernels.compiler.signatures import Floats
 from enet_path.kernels.linalg.vectors import clear
-from enet_path.kernels.newton.curvature import measure
+from enet_path.kernels.newton.curvature import measure, move_to
 from enet_path.kernels.newton.diagonal import Diagonal, diagonal_direction, learn_stiffest
 from enet_path.kernels.newton.evaluation import Smooth
 from enet_path.kernels.newton.members import (
     COORDINATES,
     Members,
     Task,
-    choose_members,
-    lacks_a_group,
+    add_members,
+    clear_members,
     minimise_model,
     own_penalty,
 )
@@ -133,16 +133,19 @@ def take_step(
     """Set the next trial, with new second derivatives if they are due."""
     members, curvature, iteration = room.members, room.curvature, room.clock[ITERATION]
     pending, moving = status.pending, status.pending - status.is_retreating
-    is_new = _is_stale(policy, room, iteration)
-    if members.counts[COORDINATES] and not is_new:
-        is_new = lacks_a_group(members, penalty, strengths, at.base, pending)
+    is_stale, known = _is_stale(policy, room, iteration), members.counts[COORDINATES]
+    if known and not is_stale:
+        is_stale = not add_members(members, penalty, strengths, at.base, pending)
+    if is_stale:
+        clear_members(members)
+        if not add_members(members, penalty, strengths, at.base, pending):
+            clear_members(members)
+        move_to(at.best, _reference_lane(pending, iteration), curvature)
+        room.clock[AGE] = known = 0
+    is_new = is_stale or members.counts[COORDINATES] > known
     if is_new:
-        chosen = members.coordinates[
-            : choose_members(members, penalty, strengths, at.base, pending)
-        ]
-        lane = _reference_lane(pending, iteration)
-        room.reference[0] = measure(smooth, at.best, lane, chosen, curvature) + TINY
-        room.clock[AGE] = 0
+        chosen = members.coordinates[: members.counts[COORDINATES]]
+        room.reference[0] = measure(smooth, chosen, known, curvature) + TINY
     is_new, scale, has_model = is_new or iteration == 0, status.scale, members.counts[COORDINATES]
     if is_new:
         scale = min(max(status.best_curvature / room.reference[0], 1e-3), 1e3)
