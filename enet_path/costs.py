@@ -17,6 +17,7 @@ ROW_LANES = 3e-9  # A row's bookkeeping.
 LOSS_LANES = 6e-9  # A row's likelihood.
 COORDINATE_LANES = 2.5e-8  # A coordinate's bookkeeping in one iteration.
 
+CALL = 1e-6  # The least that a round takes.
 THREAD = 3e-4  # The least work that repays waking a thread.
 SCREENING = 1.5e-3  # What screening adds to a path, however small.
 UNINTERRUPTED = 0.1  # The longest that a kernel may run before Python can see Ctrl-C.

@@ -65,12 +65,13 @@ class Factors:
         states[: len(known)] = known
         point, rounds = 2, np.zeros(len(coefs), np.intp)
         work = Scratch.sized(coefs.shape[1], states.shape[1])
+        limits = budget.max_rounds, budget.effort
         while point < len(coefs) and rounds[point] < budget.max_rounds:
             progress.advance(working_on=point - 2)
             if columns.form == GRAM:
                 self._make_room(int(np.count_nonzero(coefs[point])))
             points = goal, coefs, states, rounds, point
-            point = descend(columns, penalty, self.factor, *points, *budget, work)
+            point = descend(columns, penalty, self.factor, *points, *limits, work)
         return rounds[2 : point + 1]
 
     def solve_in_halves(

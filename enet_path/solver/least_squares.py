@@ -4,6 +4,7 @@ Its Hessian never changes, so one factor can be kept up to date from each point 
 """
 
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from enet_path.records import Floats, Indices
 from enet_path.runtime import memory, parallel
 from enet_path.runtime.progress import Progress
 from enet_path.solver.factors import Factors
+from enet_path.solver.newton_costs import first_order_rounds, steadiness
 from enet_path.solver.objective import Budget, Centred, Fit, Workload
 from enet_path.solver.proximal_newton import ProximalNewton
 from enet_path.solver.sweeps import solve_by_sweeps, width
@@ -44,14 +46,18 @@ class LeastSquares:
     """Minimises ½‖residual‖² plus the penalty."""
 
     def __init__(self, working: WorkingSet, centred: Centred, progress: Progress) -> None:
-        self._working, self._progress, problem = working, progress, working.problem
-        self._lanes = ProximalNewton(working, centred, progress)
-        self.target = centred.loss.rows.response[:, 0] * problem.design.roots
+        self._working, self._centred, self._progress = working, centred, progress
+        self.target = centred.loss.rows.response[:, 0] * working.problem.design.roots
         self.ceiling = self._null_loss = float(self.target @ self.target) / 2
-        if problem.summary is not None:
-            self.target = problem.summary.correlations
-        self.workload, self._rounds, self._dual_has_stalled = Workload(), 0.0, False
-        self._form, self._factors, self._sweeps = Form.SWEEPS, Factors(), 0
+        if summary := working.problem.summary:
+            self.target = summary.correlations
+        self.workload, self._form, self._factors = Workload(), Form.SWEEPS, Factors()
+        # What earlier batches found, by which the next is judged.
+        self._sweeps, self._mean_rounds, self._dual_has_stalled = 0, 0.0, False
+
+    @cached_property
+    def _lanes(self) -> ProximalNewton:
+        return ProximalNewton(self._working, self._centred, self._progress)
 
     def forget(self) -> None:
         """Drop the Gram matrix and the factor."""
@@ -78,38 +84,42 @@ class LeastSquares:
         self._form = form = min(options, key=options.__getitem__)
         per_round = options.pop(form).per_round
         rival = min(options.values()).total if options else np.inf
-        effort = int(costs.UNINTERRUPTED / per_round) + 4
         if form is Form.GRADIENTS:
             rounds = self._lanes.solve_without_hessian(penalty, goal, coefs, max_rounds, rival)
             self.workload = self._lanes.workload
             return rounds
-        if form is Form.SWEEPS:
-            # They may be far slower than expected: give up once they have cost too much.
-            budget = Budget(int(min(max_rounds, 2 * rival / per_round + 30)), effort)
-            columns, state = block.for_sweeps(self.target - block.times(coefs[1:2])[0])
-            rounds = solve_by_sweeps(columns, penalty, goal, coefs, state, budget, self._progress)
-            self._sweeps = int(rounds.max()) * (10 if rounds.max() >= budget.max_rounds else 1)
-            self.workload = Workload(iterations=self._sweeps)
-            return rounds
-
-        residuals = self.target - block.times(coefs[:2])
-        if form is Form.PRIMAL:
-            known, columns = block.correlate(residuals), self._factors.primal(block)
-        else:
-            known = block.states(residuals)
-            columns = self._factors.dual(block, known.shape[1])
+        if form is Form.SWEEPS:  # They may be far slower than expected, and must then give way.
+            limit = int(min(max_rounds, 2 * rival / per_round + 30))
+            return self._by_sweeps(penalty, goal, coefs, Budget(limit, per_round))
         # Newton's method takes few rounds, unless rounding has crept into its state or factor.
-        max_rounds = min(max_rounds, 100 + 2 * block.size)
-        is_long = points > 11 and points * per_round > 3 * costs.THREAD and not parallel.is_worker()
+        limit = min(max_rounds, 100 + 2 * block.size)
+        return self._in_turn(penalty, goal, coefs, Budget(limit, per_round))
+
+    def _by_sweeps(self, penalty: Penalty, goal: Goal, coefs: Floats, budget: Budget) -> Indices:
+        block = self._working.block
+        columns, state = block.for_sweeps(self.target - block.times(coefs[1:2])[0])
+        rounds = solve_by_sweeps(columns, penalty, goal, coefs, state, budget, self._progress)
+        self._sweeps = int(rounds.max()) * (10 if rounds.max() >= budget.max_rounds else 1)
+        self.workload = Workload(iterations=self._sweeps)
+        return rounds
+
+    def _in_turn(self, penalty: Penalty, goal: Goal, coefs: Floats, budget: Budget) -> Indices:
+        block, factors, points = self._working.block, self._factors, len(coefs) - 2
+        residuals = self.target - block.times(coefs[:2])
+        if self._form is Form.PRIMAL:
+            states, columns = block.correlate(residuals), factors.primal(block)
+        else:
+            states = block.states(residuals)
+            columns = factors.dual(block, states.shape[1])
+        is_long = points > 11 and points * budget.round_cost > 3 * costs.THREAD
         # Strides gain nothing where the support churns, or two factors would crowd the cache.
-        halve = is_long and self._rounds < 5 and block.size < 3000
-        solve = self._factors.solve_in_halves if halve else self._factors.solve
-        rounds = solve(
-            columns, penalty, goal, coefs, known, Budget(max_rounds, effort), self._progress
-        )
-        self._rounds = sum(rounds.tolist()) / len(rounds)
-        self.workload = Workload(point_cost=self._rounds * per_round)
-        self._dual_has_stalled |= form is Form.DUAL and bool(rounds[-1] >= max_rounds)
+        is_calm = self._mean_rounds < 5 and block.size < 3000
+        halves = is_long and is_calm and not parallel.is_worker()
+        solve = factors.solve_in_halves if halves else factors.solve
+        rounds = solve(columns, penalty, goal, coefs, states, budget, self._progress)
+        self._mean_rounds = sum(rounds.tolist()) / len(rounds)
+        self.workload = Workload(point_cost=self._mean_rounds * budget.round_cost)
+        self._dual_has_stalled |= self._form is Form.DUAL and bool(rounds[-1] >= budget.max_rounds)
         return rounds
 
     def _costs(self, penalty: Penalty, goal: Goal, active: int, points: int) -> dict[Form, Cost]:
@@ -117,36 +127,36 @@ class LeastSquares:
         block, factors = self._working.block, self._factors
         m = block.size
         if isinstance(block, GramBlock):
-            return {Form.PRIMAL: Cost(0.0, m * m * costs.READ / 4 + 1e-6)}
+            return {Form.PRIMAL: Cost(0.0, m * m * costs.READ / 4 + costs.CALL)}
         n, ridge = block.length, float(goal.alphas[-1]) * (1 - goal.l1_ratio)
         free = m if goal.l1_ratio == 0 else min((m + 2 * active) / 3, m if ridge else n)
         if active and goal.l1_ratio:
             free = min(free, 1.3 * active + 100)
-        steadiness = ridge * float(penalty.l2_factors.sum() / (penalty.norms @ penalty.norms))
+        steady = steadiness(penalty, goal)
 
         # Where the ridge term rules, the objective is smooth and few coefficients are zero.
         is_smooth = goal.l1_ratio == 0 or (active > 0.8 * m > 2 * n)
         if is_smooth and not self._working.problem.data.penalty.bounded:
-            expected = self._lanes.expected_iterations(penalty, goal, free)
-            total = self._lanes.cost_without_hessian(points, expected)
-            options = {Form.GRADIENTS: Cost(total, total / expected)}
+            total = self._lanes.cost_without_hessian(penalty, goal, free)
+            options = {Form.GRADIENTS: Cost(total, 0.0)}
         else:
-            each = block.sweep_cost * (m + 3 * free) / (4 * m) + 1e-7
-            # Until measured, expect slow sweeps as the free columns near n, unless a ridge helps.
-            turns = 1.4 * self._sweeps or 12 + 30 * (free / n / (steadiness + 0.01)) ** 0.5
-            options = {Form.SWEEPS: Cost(-(-points // width()) * (turns * each + 2e-4), each)}
+            each = block.sweep_cost * (m + 3 * free) / (4 * m) + costs.CALL
+            turns = 1.4 * self._sweeps or first_order_rounds(free / n, steady)
+            options = {
+                Form.SWEEPS: Cost(-(-points // width()) * (turns * each + costs.THREAD), each)
+            }
 
         if m <= max(len(factors.gram), 3000) or memory.fits(40 * m * m):
             factorings = 1 + (self._form is not Form.PRIMAL) + (ridge > 0)
             setup = block.gram_cost * (1 - (factors.gram_size / m) ** 2)
             setup += factorings * free**3 / 3 * costs.PRODUCT
-            each = free * (m / 2 + (1 + (ridge > 0)) * free) * costs.READ / 2 + 1e-6
+            each = free * (m / 2 + (1 + (ridge > 0)) * free) * costs.READ / 2 + costs.CALL
             options[Form.PRIMAL] = Cost(setup + PRIMAL_ROUNDS * points * each, each)
 
         # The n × n form divides by the ridge term, which must stand well above rounding.
-        is_sound = steadiness * n > 1e-7 * m and not self._dual_has_stalled
+        is_sound = steady * n > 1e-7 * m and not self._dual_has_stalled
         if 2 * n < free and n <= LARGEST_DUAL and is_sound:
             setup = (free - active * (self._form is Form.DUAL)) * n * n / 2 * costs.PRODUCT
-            each = n**3 / 2 * costs.PRODUCT + 4 * block.read_cost + 5e-6
+            each = n**3 / 2 * costs.PRODUCT + 4 * block.read_cost + 5 * costs.CALL
             options[Form.DUAL] = Cost(setup + DUAL_ROUNDS * points * each, each)
         return options

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enet_path.records import Floats, Mask
-from enet_path.solver.certificate import goal_for
+from enet_path.records import Floats
 from enet_path.solver.objective import Centred, Solver
+from enet_path.solver.unpenalised import fit_only
 from enet_path.solver.working_set import WorkingSet
 
-RESTARTS = 3  # Each solve starts from fresh residuals.
 DUST = 1e-13  # What is left of a perfect fit is rounding, and must not set the grid.
 
 
@@ -34,20 +33,6 @@ def fit_null(working: WorkingSet, solver: Solver, centred: Centred, max_rounds: 
     coef[:count] = centred.guess[:count]
     is_unpenalised, size = penalty.l1_factors == 0, centred.loss.response_size
 
-    def fit_only(is_free: Mask) -> None:
-        lower, upper = np.where(is_free, penalty.lower, 0.0), np.where(is_free, penalty.upper, 0.0)
-        goal = goal_for(centred, np.zeros(3), np.zeros(3), 1.0, margin=0.5)
-        # A group cannot have bounds, so the others are held as lone coordinates.
-        alone = np.arange(working.size + 1)
-        held = penalty._replace(lower=lower, upper=upper, starts=alone, groups=alone[:-1])
-        for _ in range(RESTARTS):
-            coefs = np.tile(coef, (3, 1))
-            rounds = solver.solve(held, goal, coefs, max_rounds)
-            coef[:] = coefs[2]
-            if not rounds[0]:
-                break
-        solver.forget()  # So that a walk is the same whether or not it came first.
-
     fit = solver.assess(coef[None])
     if not fit.losses[0] < 1e40 * (1 + size**2):
         raise ValueError(
@@ -56,11 +41,11 @@ def fit_null(working: WorkingSet, solver: Solver, centred: Centred, max_rounds: 
         )
     solver.ceiling = float(fit.losses[0])
     if (np.abs(fit.descents[0, :count]) > DUST / 20 * size).any():
-        fit_only(working.places < 0)
+        coef = fit_only(solver, centred, penalty, coef, working.places < 0, max_rounds)
         fit = solver.assess(coef[None])
     featureless_loss = float(fit.losses[0])
     if has_features := is_unpenalised[count:].any():
-        fit_only(is_unpenalised)
+        coef = fit_only(solver, centred, penalty, coef, is_unpenalised, max_rounds)
         fit = solver.assess(coef[None])
 
     design = problem.design
@@ -81,9 +66,8 @@ def _is_plain(working: WorkingSet) -> bool:
 def _first_entry(working: WorkingSet, descents: Floats, products: Floats, noise: float) -> float:
     """Return the L1 strength at which some group first leaves zero, for more than rounding."""
     penalty, firsts = working.penalty, working.penalty.starts[:-1]
-    pulls = working.group_norms(
-        descents * (np.where(descents > 0, penalty.upper, penalty.lower) != 0)
-    )
+    is_open = np.where(descents > 0, penalty.upper, penalty.lower) != 0
+    pulls = working.group_norms(descents * is_open)
     matters = (penalty.l1_factors[firsts] > 0) & (pulls > noise * penalty.group_norms[firsts])
     strength = (pulls[matters] / penalty.l1_factors[firsts][matters]).max(initial=0)
     if len(products):

@@ -4,6 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from enet_path import costs
 from enet_path.families.loss import Loss, root_mean_square
 from enet_path.kernels.compiler.lanes import LANES
 from enet_path.kernels.penalty import Goal, Penalty
@@ -17,7 +18,12 @@ class Budget(NamedTuple):
     """How long to go on."""
 
     max_rounds: int  # For one point.
-    effort: int  # Rounds before Python gets a chance to see Ctrl-C.
+    round_cost: float
+
+    @property
+    def effort(self) -> int:
+        """The rounds before Python gets a chance to see Ctrl-C."""
+        return int(costs.UNINTERRUPTED / self.round_cost) + 4
 
 
 class Fit(NamedTuple):

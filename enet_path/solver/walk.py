@@ -10,23 +10,23 @@ from enet_path.records import Floats, Indices, Mask, PathRecord
 from enet_path.runtime import memory
 from enet_path.runtime.progress import Progress
 from enet_path.solver.builder import Batch, PathBuilder
-from enet_path.solver.certificate import certify, goal_for
+from enet_path.solver.certificate import Certificate, certify, goal_for
 from enet_path.solver.least_squares import LeastSquares
 from enet_path.solver.null import Null, fit_null
 from enet_path.solver.objective import Solver, centre
 from enet_path.solver.problem import Problem, Settings, merged
 from enet_path.solver.proximal_newton import ProximalNewton
-from enet_path.solver.redundancy import redundant_entries
 from enet_path.solver.screening import Screen
 from enet_path.solver.spectrum import Spectrum, decompose, side
+from enet_path.solver.unpenalised import fit_only, redundant_entries
 from enet_path.solver.working_set import Points, WorkingSet
 
 WIDEST_STEP = 0.6  # Larger drops in alpha are bridged by rough points that are not returned.
 BRIDGE_TOL = 0.1
 MARGIN = 0.9  # Solvers stop this far inside the tolerance, since the certificate recomputes all.
 ATTEMPTS = 8  # At a point that fails although no group is missing.
-LARGEST_SPECTRUM = 2000
-MAX_BATCH = 2**20
+LARGEST_SPECTRUM = 2000  # Rows or columns. Beyond this, iterating costs less than decomposing.
+MAX_BATCH = 2**20  # More than any grid has.
 
 
 class Start(NamedTuple):
@@ -48,12 +48,11 @@ class Walk:
         self.l1_ratio, self.settings, self.progress = l1_ratio, settings, progress
         self.working, self.centred = WorkingSet(problem), centre(problem)
         kind = LeastSquares if problem.data.is_least_squares else ProximalNewton
-        self.solver: Solver = kind(self.working, self.centred, progress)
-        if problem.known.null is None:
-            problem.known.null = fit_null(
-                self.working, self.solver, self.centred, settings.max_iter
-            )
+        if problem.known.null is None:  # By a solver of its own, so that every walk starts alike.
+            own = kind(self.working, self.centred, progress)
+            problem.known.null = fit_null(self.working, own, self.centred, settings.max_iter)
         self.null: Null = problem.known.null
+        self.solver: Solver = kind(self.working, self.centred, progress)
         self.solver.ceiling = self.null.featureless_loss
         self.alpha_max = self.null.strength / l1_ratio if l1_ratio else np.inf
         if l1_ratio == 0:
@@ -98,24 +97,17 @@ class Walk:
             else:
                 points, rounds = self.solve(ahead[:length], tols[done : done + length], last_two)
             if points.alphas[-1] == 0 < self.l1_ratio and not attempts:
-                points.coefs[-1] = self._without_redundancy(points.coefs[-1])
+                self._drop_redundant(points.coefs[-1])
             rounds[0] += spent
 
-            fit = self.solver.assess(points.coefs)
-            products = working.products(fit.residuals, len(rounds))
-            goal = goal_for(self.centred, points.alphas, tols[done:], self.l1_ratio)
-            certificate = certify(
-                working, goal, points.coefs, fit, products, abs(self.solver.ceiling)
-            )
+            certificate, products = self._certify(points, tols[done:])
             is_settled = certificate.converged | (rounds >= settings.max_iter)
             is_settled[0] |= attempts >= ATTEMPTS
             count = len(rounds) if is_settled.all() else int(is_settled.argmin())
             screen.learn(points.alphas, products, count)
 
-            batch, rows = (
-                Batch(points, rounds, certificate),
-                is_wanted[done : done + count].nonzero()[0],
-            )
+            batch = Batch(points, rounds, certificate)
+            rows = is_wanted[done : done + count].nonzero()[0]
             yield batch if len(rows) == len(rounds) else batch.take(rows)
             done += count
             if count == len(rounds):
@@ -138,6 +130,14 @@ class Walk:
         rounds = self.solver.solve(self.working.penalty, goal, coefs, self.settings.max_iter)
         return Points(alphas, coefs).take(slice(2, 2 + len(rounds))), rounds
 
+    def _certify(self, points: Points, tols: Floats) -> tuple[Certificate, Floats]:
+        """Check points afresh on all of X. Also return their residuals' products with it."""
+        fit = self.solver.assess(points.coefs)
+        products = self.working.products(fit.residuals, len(points.alphas))
+        goal = goal_for(self.centred, points.alphas, tols, self.l1_ratio)
+        ceiling = abs(self.null.featureless_loss)
+        return certify(self.working, goal, points.coefs, fit, products, ceiling), products
+
     def spectrum(self) -> Spectrum | None:
         """Return the spectrum of all the columns, if they are at hand and it is affordable."""
         working, known = self.working, self.problem.known
@@ -154,21 +154,12 @@ class Walk:
             return None
         return self.spectrum() if n_points >= 8 or problem.known.spectrum else None
 
-    def _without_redundancy(self, coef: Floats) -> Floats:
-        """Return an unpenalised fit in which no column is a combination of others, if one is."""
-        penalty = self.working.penalty
-        if not len(redundant := redundant_entries(self.working, coef)):
-            return coef
-        lower, upper, coefs = penalty.lower.copy(), penalty.upper.copy(), np.tile(coef, (3, 1))
-        idle = np.append(redundant, np.flatnonzero((coef == 0) & (self.working.places >= 0)))
-        lower[idle] = upper[idle] = coefs[:, idle] = 0
-        goal = goal_for(self.centred, np.zeros(3), np.zeros(3), 1.0, MARGIN / 4)
-        self.solver.forget()
-        self.solver.solve(
-            penalty._replace(lower=lower, upper=upper), goal, coefs, self.settings.max_iter
-        )
-        self.solver.forget()
-        return coefs[2]
+    def _drop_redundant(self, coef: Floats) -> None:
+        """Fit an unpenalised point again, in place, without any columns that it does not need."""
+        if len(redundant := redundant_entries(self.working, coef)):
+            is_free, penalty = (coef != 0) | (self.working.places < 0), self.working.penalty
+            is_free[redundant], max_iter = False, self.settings.max_iter
+            coef[:] = fit_only(self.solver, self.centred, penalty, coef, is_free, max_iter)
 
     def _ridge(self, spectrum: Spectrum, alphas: Floats) -> Points:
         assert isinstance(self.solver, LeastSquares)
@@ -204,18 +195,8 @@ class Walk:
         """Return how many points come before the first with too many features."""
         if self.settings.max_features is None:
             return len(coefs)
-        working, twins = self.working, self.problem.twins
-        is_active = np.zeros(
-            (len(coefs), len(working.columns) + 1), bool
-        )  # The last is intercepts.
-        points, entries = coefs.nonzero()
-        is_active[points, working.places[entries]] = True
-        copies = np.ones(len(working.columns))
-        if twins and self.l1_ratio < 1:
-            copies = twins.sizes(len(self.problem.design.scale))[working.columns]
-        return int(
-            np.append(is_active[:, :-1] @ copies > self.settings.max_features, True).argmax()
-        )
+        sizes = self.working.count_features(coefs, with_copies=self.l1_ratio < 1)
+        return int(np.append(sizes > self.settings.max_features, True).argmax())
 
 
 def _bridged(alphas: Floats, top: float, alpha_max: float) -> tuple[Floats, Mask]:

@@ -123,6 +123,15 @@ class WorkingSet:
             return np.abs(vectors)
         return np.sqrt(np.add.reduceat(vectors**2, self.penalty.starts[:-1], axis=-1))
 
+    def count_features(self, coefs: Floats, with_copies: bool) -> Floats:
+        """Return how many features each point uses, with or without the copies of a column."""
+        points, entries = coefs[:, self.n_intercepts :].nonzero()
+        is_active = np.zeros((len(coefs), len(self.columns)), bool)
+        is_active[points, self.places[self.n_intercepts + entries]] = True
+        if with_copies and (twins := self.problem.twins):
+            return is_active @ twins.sizes(self.problem.coordinates.n_features)[self.columns]
+        return is_active.sum(axis=1)
+
     def _describe(self, table: Floats, starts: Indices) -> None:
         self._table, self.scales = table, table[-1]
         self.penalty = Penalty._make([*table[:-1], starts, np.arange(len(starts) - 1)])
