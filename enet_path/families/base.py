@@ -152,6 +152,10 @@ class Family(ABC):
         """Return the place among the classes of the likeliest one."""
         raise ValueError(f"family={self.name!r} has no classes")
 
+    def assessed(self, linear: Floats) -> Floats:
+        """Return the predictions that an assessment keeps, and that a user's metric is given."""
+        return self.mean(linear)
+
     @abstractmethod
     def mean(self, linear: Floats) -> Floats:
         """Predict the response."""

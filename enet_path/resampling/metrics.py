@@ -111,7 +111,7 @@ def _discordance(family: Family, y: Floats, weights: Floats, linear: Floats) -> 
 def _custom(
     function: Callable[..., float], family: Family, y: Floats, weights: Floats, linear: Floats
 ) -> Floats:
-    losses = np.array([float(function(y, mean.T, weights)) for mean in family.mean(linear)])
+    losses = np.array([float(function(y, each.T, weights)) for each in family.assessed(linear)])
     if not np.isfinite(losses).all():
         raise ValueError("metric returned NaN or inf; it must give a finite loss")
     return losses

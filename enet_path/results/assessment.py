@@ -22,7 +22,7 @@ class Assessment:
     observed, predicted, weights : ndarray
         For each assessed row: y, its predicted mean, and its weight. Two classes are coded 0 and 1,
         and several have a column each. Survival times are (start, stop, event, stratum), and their
-        predictions are relative risks.
+        predictions are the logarithms of relative risks.
     """
 
     title: str
@@ -47,7 +47,7 @@ class Assessment:
         kept = weights > 0
         y, weights, linear = y[kept], weights[kept] / weights.sum(), linear[..., kept]
         found = measures(family, y, weights, offset[kept], linear)
-        return cls(title, description, y, family.mean(linear).T, weights, found)
+        return cls(title, description, y, family.assessed(linear).T, weights, found)
 
     @property
     def metrics(self) -> MappingProxyType[str, float]:

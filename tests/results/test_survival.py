@@ -162,3 +162,25 @@ def test_strata_are_needed_exactly_if_the_fit_had_them():
     renamed = np.where(SITES == "north", "south", "north")
     with pytest.raises(ValueError, match="not the data"):
         fitted("strata").with_data(TABLE, TIMES, strata=np.char.add(renamed, "ern"))
+
+
+@pytest.mark.parametrize("origin", [-2000, 2000])
+def test_a_relative_risk_beyond_floating_point_is_an_error_and_all_else_works(origin):
+    rng = np.random.default_rng(0)
+    years = rng.normal(size=(60, 1))
+    y, far = np.c_[rng.exponential(np.exp(-years[:, 0])), np.ones(60)], years + origin
+
+    def spread(y, predicted, weights):
+        return -np.ptp(predicted)
+
+    options = {"family": "cox", "folds": 3, "alphas": [0.1, 0.01], "metric": spread}
+    near, cv = cross_validate(years, y, **options), cross_validate(far, y, **options)
+    assert_allclose(cv.fold_losses, near.fold_losses, rtol=1e-4)
+    model, expected = cv.select("min"), near.select("min")
+    for result in (model, cv, cv.path):
+        with pytest.raises(ValueError, match=r"beyond floating point.*'linear'"):
+            result.predict(far)
+    assert_allclose(model.survival(far, 1), expected.survival(years, 1), rtol=1e-4)
+    report = model.assess(far, y)
+    assert_allclose(report.predicted, model.predict(far, "linear"))
+    assert dict(report.metrics) == pytest.approx(dict(expected.assess(years, y).metrics), rel=1e-4)

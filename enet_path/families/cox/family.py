@@ -11,6 +11,8 @@ from enet_path.families.loss import Loss
 from enet_path.records import Baseline, Floats, Indices
 
 TIES = "efron", "breslow"
+# Beyond this, exp overflows or loses its digits on the way to zero.
+MOST_LOG_RISK = -np.log(np.finfo(float).tiny)
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,16 @@ class Cox(Family):
         return "log relative hazard"
 
     def mean(self, linear: Floats) -> Floats:
+        if (is_beyond := np.abs(linear) > MOST_LOG_RISK).any():
+            raise ValueError(
+                f"a relative risk of exp({linear[is_beyond][0]:.0f}) is beyond floating point: it "
+                "compares a row with one whose features are all zero. Ask for the kind 'linear', "
+                "which is its logarithm, or centre features far from zero, such as a calendar year"
+            )
         return np.exp(linear)
+
+    def assessed(self, linear: Floats) -> Floats:
+        return linear  # Only the order of the risks counts, and their logarithms cannot overflow.
 
     def bind(self, y: Floats, weights: Floats) -> Loss:
         events = find_event_times(y, weights)
