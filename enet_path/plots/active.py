@@ -12,8 +12,8 @@ from enet_path.plots.lens import Lens, Output
 from enet_path.plots.marks import one_path
 from enet_path.plots.roster import Highlight, how_many
 from enet_path.plots.rows import Rows, room_for_rows
-from enet_path.plots.style import SMALL, Key, ink, literal, margin_key, note, say_empty, tally
-from enet_path.records import Indices, Study
+from enet_path.plots.style import GREY, SMALL, Key, ink, literal, margin_key, note, say_empty, tally
+from enet_path.records import Floats, Indices, Mask, Study
 
 # There are more rows than usual where that shows the whole of the marked model.
 USUAL_ROWS, MOST_ROWS = 30, 45
@@ -59,8 +59,7 @@ def draw_active_sets(
     edges = cell_edges(ax, positions)
     coefs = curves.values[:, members].toarray().T
     key: Key = {}
-    signs = [("positive", POSITIVE, coefs > 0), ("negative", NEGATIVE, coefs < 0)]
-    for name, colour, holds in signs if lens.is_signed else [("in the model", POSITIVE, coefs > 0)]:
+    for name, colour, holds in _states(coefs, lens.has_sign[members], lens.is_signed):
         bars = [
             [(a, row - HALF_BAR), (b, row - HALF_BAR), (b, row + HALF_BAR), (a, row + HALF_BAR)]
             for row in range(len(members))
@@ -83,6 +82,17 @@ def draw_active_sets(
         literal(ax.set_title(wording.response(description, lens.output), size=SMALL, loc="left"))
     if not enters.any():
         say_empty(ax)
+
+
+def _states(heights: Floats, has_sign: Mask, all_signed: bool) -> list[tuple[str, str, Mask]]:
+    """Return the name and colour of each kind of bar, and the cells that it covers."""
+    signed = has_sign[:, None]
+    signs = [("positive", POSITIVE, signed & (heights > 0)), ("negative", NEGATIVE, heights < 0)]
+    if all_signed:
+        return signs
+    if not has_sign.any():
+        return [("in the model", POSITIVE, heights > 0)]
+    return [*signs, ("group in the model", GREY, ~signed & (heights > 0))]
 
 
 def _by_entry(curves: Curves, members: Indices) -> Indices:

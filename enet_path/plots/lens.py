@@ -10,7 +10,7 @@ from scipy import sparse
 from enet_path import effects, wording
 from enet_path.effects import Curves
 from enet_path.plots.roster import Roster
-from enet_path.records import Description, Floats, ModelRecord, PathRecord, label
+from enet_path.records import Description, Floats, Mask, ModelRecord, PathRecord, label
 
 Output = str | int | None
 MOST_LISTED = 12  # Names in an error message.
@@ -26,7 +26,7 @@ class Lens:
     output : int or None
         One of several classes or responses. Without it, several are joined in a norm.
     by_group : bool
-        Whether each group of features is joined in a norm.
+        Whether each group of features is joined in a norm. A feature by itself keeps its sign.
     """
 
     description: Description
@@ -51,8 +51,17 @@ class Lens:
 
     @property
     def is_signed(self) -> bool:
-        """Whether the heights are coefficients, and not norms."""
+        """Whether all the heights are coefficients, and not norms."""
         return not (self.by_group or self.joins_outputs)
+
+    @cached_property
+    def has_sign(self) -> Mask:
+        """Which members' heights are coefficients, and not norms."""
+        groups = self.description.feature_groups
+        if groups is None or not self.by_group:
+            return np.full(self.description.n_features, not self.joins_outputs)
+        sizes = np.bincount(groups, minlength=len(self.description.group_names))
+        return (sizes == 1) & (not self.joins_outputs)
 
     @cached_property
     def roster(self) -> Roster:
@@ -79,7 +88,7 @@ class Lens:
         known = self.description
         if self.is_signed:
             return wording.coefficient_label(known, units, self.output)
-        over = ["the group"] * self.by_group
+        over = ["a group's features" if self.has_sign.any() else "the group"] * self.by_group
         over += [f"the {wording.outputs(known, known.n_outputs)}"] * self.joins_outputs
         what = f"change in {wording.linear_predictor(known, self.output)}"
         if self.joins_outputs:
@@ -87,7 +96,15 @@ class Lens:
         return f"{what} per {'SD' if units == 'sd' else 'unit'}\nnorm over {' and '.join(over)}"
 
     def _joined(self, curves: Curves) -> Curves:
-        return effects.grouped(self.description, curves) if self.by_group else curves
+        if not self.by_group:
+            return curves
+        joined, groups = effects.grouped(self.description, curves), self.description.feature_groups
+        assert groups is not None
+        features = curves.values.tocoo()
+        negative = (features.data < 0) & self.has_sign[groups[features.col]]
+        places = features.row[negative], groups[features.col[negative]]
+        is_negative = sparse.csr_array((np.ones(negative.sum()), places), joined.values.shape)
+        return Curves(joined.values - 2 * joined.values.multiply(is_negative), joined.scales)
 
 
 def find_output(description: Description, output: object) -> int:

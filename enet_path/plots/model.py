@@ -87,7 +87,8 @@ def _draw_one_column(
     lines = [label] if len(label) <= ONE_LINE else label.split("\n")
     literal(ax.set_xlabel("\n".join(textwrap.fill(line, ONE_LINE) for line in lines)))
     write = wording.effect_ratio if ratio else wording.figures
-    heading = ratio or ("change" if lens.is_signed else "norm")
+    unsigned = "change or norm" if lens.has_sign[members].any() else "norm"
+    heading = ratio or ("change" if lens.is_signed else unsigned)
     columns = {
         f"{heading}\nper {word}": [write(value) for value in lens.heights(model, per)[members]]
         for per, word in (("sd", "SD"), ("original", "unit"))

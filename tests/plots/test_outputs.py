@@ -106,6 +106,17 @@ def test_a_group_is_one_curve(fits, name):
     assert list(curves(cv.plot(by="feature", highlight="kinases").axes[0])) == NAMES[:3]
 
 
+def test_a_feature_by_itself_keeps_its_sign_among_groups(fits, proofread):
+    cv, alone = fits["groups"], NAMES[7:]
+    expected = per_sd(cv)[:, 7:].T
+    assert expected.min() < 0 < expected.max()
+    drawn = curves(cv.plot(trim=False, highlight=alone).axes[0])
+    assert_allclose([drawn[name] for name in alone], expected)
+    assert {"negative", "group in the model"} <= set(proofread(cv.plot("active")))
+    joined = curves(fits["both"].plot(trim=False, highlight=alone).axes[0])
+    assert min(map(min, joined.values())) == 0
+
+
 def tips(drawn, ax):
     return [bar.get_xy()[2, 0] for bar in drawn(ax, "bar")]
 
