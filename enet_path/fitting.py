@@ -4,8 +4,7 @@
 names define the model, and the rest make the `Plan`.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from inspect import signature
 from typing import Any, Literal, ParamSpec, TypeVar, cast
@@ -17,7 +16,8 @@ from enet_path import ratios
 from enet_path.families import Family
 from enet_path.inputs import options as check
 from enet_path.inputs.alignment import require_aligned
-from enet_path.inputs.data import Labels, describe, read_data, read_start
+from enet_path.inputs.data import Labels, describe, read_data
+from enet_path.inputs.plan import option_hint, read_plan, read_ratio, read_ratios, read_warm_start
 from enet_path.records import Study
 from enet_path.resampling.adaptive import adaptive_factors
 from enet_path.resampling.dealing import Dealer
@@ -35,10 +35,9 @@ from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
 from enet_path.runtime.warn import warn
 from enet_path.selection.separation import warn_separated
-from enet_path.solver.paths import Plan, fit_paths
+from enet_path.solver.paths import fit_paths
 from enet_path.solver.preparation import prepare, response_scale
-from enet_path.solver.problem import MAX_ITER, Data, Settings
-from enet_path.solver.walk import Start
+from enet_path.solver.problem import MAX_ITER, Data
 
 PerFeature = ArrayLike | Mapping[str, float] | None
 Ratios = float | str | Sequence[float | str]
@@ -47,15 +46,6 @@ Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
 MAX_SUBSAMPLES = 10_000
-
-_FROM_GLMNET = {
-    "lambda": "alphas",
-    "lambda_": "alphas",
-    "nlambda": "n_alphas",
-    "weights": "sample_weight",
-    "nfolds": "folds",
-    "foldid": "folds",
-}
 
 
 def _entry_point(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
@@ -66,7 +56,7 @@ def _entry_point(function: Callable[Arguments, Returned]) -> Callable[Arguments,
     def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
         known = (own - {"options"}) | _SHARED.keys()
         if unknown := sorted(options.keys() - known):
-            hint = _hint(unknown[0], known)
+            hint = option_hint(unknown[0], known)
             raise TypeError(f"{function.__name__}() has no option {unknown[0]!r}{hint}")
         with parallel.limit(cast(int | None, options.get("n_jobs"))):
             return function(*arguments, **options)
@@ -197,7 +187,7 @@ def fit_path(
     ['bmi', 's5', 'bp']
     """
     options = locals()  # Every argument, by name.
-    study, source = _fit("path", X, y, _read_ratio(l1_ratio), options)
+    study, source = _fit("path", X, y, read_ratio(l1_ratio), options)
     _question_ratios(study, alphas)
     warn_unconverged(study.paths)
     return RegularizationPath(study, source)
@@ -239,7 +229,7 @@ def fit_sweep(
     Sweep
     """
     options = _SHARED | options | {"progress": progress}
-    study, source = _fit("sweep", X, y, _read_ratios(l1_ratios, "l1_ratios"), options)
+    study, source = _fit("sweep", X, y, read_ratios(l1_ratios, "l1_ratios"), options)
     _question_ratios(study, options["alphas"])
     warn_unconverged(study.paths)
     return Sweep(study, source)
@@ -295,8 +285,8 @@ def cross_validate(
     CrossValidation
     """
     options = _SHARED | options
-    plan = _plan(_read_ratios(l1_ratio, "l1_ratio"), options)
-    data, labels = read_data(X, y, **{name: options[name] for name in _MODEL_OPTIONS})
+    plan = read_plan(read_ratios(l1_ratio, "l1_ratio"), options)
+    data, labels = _read_model(X, y, options)
     require_aligned(X=X, y=y, groups=groups, folds=folds)
     relax, adaptive = check.flag(relax, "relax"), check.flag(options["adaptive"], "adaptive")
     scorer = read_metric(metric, data.family)
@@ -344,12 +334,12 @@ def stability_selection(
     StabilitySelection
     """
     options = _SHARED | options
-    plan = _plan(_read_ratio(l1_ratio), options)
+    plan = read_plan(read_ratio(l1_ratio), options)
     if plan.asked == (0,):
         raise ValueError("ridge keeps every feature, so it selects nothing; use l1_ratio > 0")
     if check.count(n_subsamples, "n_subsamples", 2, MAX_SUBSAMPLES) % 2:
         raise ValueError(f"n_subsamples must be even, as halves come in pairs; not {n_subsamples}")
-    data, labels = read_data(X, y, **{name: options[name] for name in _MODEL_OPTIONS})
+    data, labels = _read_model(X, y, options)
     require_aligned(X=X, y=y, groups=groups)
     adaptive = check.flag(options["adaptive"], "adaptive")
     halves = complementary_halves(_dealer(data, labels, groups, seed), n_subsamples)
@@ -366,6 +356,10 @@ def stability_selection(
     return StabilitySelection(study, Source(refits.whole, plan.settings))
 
 
+def _read_model(X: Any, y: Any, options: Options) -> tuple[Data, Labels]:
+    return read_data(X, y, **{name: options[name] for name in _MODEL_OPTIONS})
+
+
 def _dealer(data: Data, labels: Labels, groups: Any, seed: int | None) -> Dealer:
     codes = None if groups is None else as_codes(groups, "groups", len(data.y))
     return Dealer(data, labels.classes, codes, np.random.default_rng(seed))
@@ -374,9 +368,9 @@ def _dealer(data: Data, labels: Labels, groups: Any, seed: int | None) -> Dealer
 def _fit(
     kind: Literal["path", "sweep"], X: Any, y: Any, asked: tuple[float | str, ...], options: Options
 ) -> tuple[Study, Source]:
-    plan = _plan(asked, options)
-    data, labels = read_data(X, y, **{name: options[name] for name in _MODEL_OPTIONS})
-    start = _read_start(options.get("start"), data)
+    plan = read_plan(asked, options)
+    data, labels = _read_model(X, y, options)
+    start = read_warm_start(options.get("start"), data)
     adaptive = check.flag(options["adaptive"], "adaptive")
     with Progress(show=options["progress"]) as bar:
         if adaptive:
@@ -391,59 +385,8 @@ def _fit(
     return study, Source(problem, plan.settings)
 
 
-def _plan(asked: tuple[float | str, ...], options: Options) -> Plan:
-    """Check the options that say which points to solve, and how well."""
-    alphas, min_ratio, most = options["alphas"], options["alpha_min_ratio"], options["max_features"]
-    if min_ratio is not None:
-        min_ratio = check.number(min_ratio, "alpha_min_ratio", 1, ends=False)
-    settings = Settings(
-        check.number(options["tol"], "tol", 1),
-        check.count(options["max_iter"], "max_iter"),
-        None if most is None else check.count(most, "max_features", 0),
-    )
-    return Plan(
-        asked,
-        None if alphas is None else check.alphas(alphas),
-        check.count(options["n_alphas"], "n_alphas", 1, check.MAX_ALPHAS),
-        min_ratio,
-        settings,
-    )
-
-
-def _read_ratio(given: Any) -> tuple[float | str, ...]:
-    if np.ndim(given) or given == "all":
-        raise TypeError(f"l1_ratio must be one ratio, not {given!r}; fit_sweep takes several")
-    return _read_ratios(given, "l1_ratio")
-
-
-def _read_ratios(given: Any, argument: str) -> tuple[float | str, ...]:
-    """Return one or more distinct mixing ratios, each a number or a word that stands for some."""
-    found: list[float | str] = []
-    for ratio in np.ravel(np.array(given, dtype=object)).tolist():
-        if isinstance(ratio, str) and ratio not in ratios.WORDS:
-            raise TypeError(f"{argument} must be a number, 'balanced' or 'all', not {ratio!r}")
-        found.append(ratio if isinstance(ratio, str) else check.number(ratio, argument, 1))
-    if not found or len(set(found)) < len(found):
-        raise ValueError(f"{argument} must hold at least one ratio, and none twice: {given!r}")
-    return tuple(found)
-
-
-def _read_start(start: Any, data: Data) -> Start | None:
-    if start is None or not (coef := read_start(start, data)).any():
-        return None
-    return Start(0.0, np.flatnonzero(coef), coef[coef != 0])
-
-
 def _question_ratios(study: Study, alphas: Any) -> None:
     """Warn of a mixture that is ridge in effect. One who chose the alphas too knows the scale."""
     fitted = (path.l1_ratio for path in study.paths)
     if alphas is None and (warning := ratios.objection(fitted, study.response_scale or 1.0)):
         warn(warning)
-
-
-def _hint(unknown: str, known: Iterable[str]) -> str:
-    """Suggest what was meant by an unknown option."""
-    if unknown == "alpha":
-        return "; give penalty strengths as 'alphas', and glmnet's alpha as 'l1_ratio'"
-    close = get_close_matches(_FROM_GLMNET.get(unknown, unknown), sorted(known), 1)
-    return f"; did you mean {close[0]!r}?" if close else ""

@@ -16,7 +16,6 @@ SHADES = (
 )
 PALETTE = tuple(light for light, _ in SHADES)
 # The shades of a positive and of a negative effect, wherever colour shows a sign.
-SIGN_SHADES = SHADES[:2]
 POSITIVE, NEGATIVE = PALETTE[:2]
 # Five ordered steps, such as from a low risk to a high one.
 RAMP: tuple[str, ...] = (PALETTE[0], PALETTE[7], "#8C8C8C", PALETTE[4], PALETTE[1])
