@@ -291,7 +291,7 @@ def cross_validate(
     relax, adaptive = check.flag(relax, "relax"), check.flag(options["adaptive"], "adaptive")
     scorer = read_metric(metric, data.family)
     splits = read_folds(folds, repeats, _dealer(data, labels, groups, seed), X)
-    procedure = Procedure(splits, plan, scorer, relax, adaptive)
+    procedure = Procedure(splits, plan, scorer, relax, adaptive, labels.columns)
     with Progress(show=progress) as bar:
         problem, paths, curves, unconverged = validate(procedure, bar)
     description = describe(problem, labels, plan.settings.tol)

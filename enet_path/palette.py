@@ -15,7 +15,7 @@ SHADES = (
     ("#999933", "#C9CC6E"),
 )
 PALETTE = tuple(light for light, _ in SHADES)
-# The shades of a positive and of a negative effect, wherever colour shows a sign.
+# The colours of a positive and of a negative effect, wherever colour shows a sign.
 POSITIVE, NEGATIVE = PALETTE[:2]
 # Five ordered steps, such as from a low risk to a high one.
 RAMP: tuple[str, ...] = (PALETTE[0], PALETTE[7], "#8C8C8C", PALETTE[4], PALETTE[1])

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from enet_path.records import Floats, Indices, Study
+from enet_path.records import Columns, Floats, Indices, Study
+from enet_path.resampling.absent_levels import with_average_effects
 from enet_path.resampling.folds import Fold, Folds, checked_folds, dealt_folds
 from enet_path.resampling.refit import Refit, on_sample, trials_in
 from enet_path.resampling.relaxing import blends, unpenalised
@@ -49,7 +50,7 @@ def at_choice(procedure: Procedure, study: Study, rule: str, progress: Progress)
         if gamma < 1:
             models = blends(record, unpenalised(refit, record), (gamma,))
         short = record.alphas[~record.converged].tolist()
-        return HeldOut(rows, _predicted(refit.problem, rows, *models), short)
+        return HeldOut(rows, _predicted(refit.problem, procedure.columns, rows, *models), short)
 
     progress.total += len(procedure.folds.each)
     return HeldOut.joined(procedure.refits(progress).run(predict, [path.l1_ratio])[path.l1_ratio])
@@ -70,8 +71,8 @@ def nested(procedure: Procedure, study: Study, rule: str, progress: Progress) ->
         problem, paths, curves, unconverged = validate(procedure._replace(folds=inner), progress)
         place, point = replace(study, paths=paths, curves=curves).choice(rule)
         path, scored = paths[place], curves[place].scored(paths[place])
-        coefs, intercepts = scored.sparse_coefs, scored.intercepts
-        linear = _predicted(problem, fold.test, coefs[[point]], intercepts[[point]])
+        model = scored.sparse_coefs[[point]], scored.intercepts[[point]]
+        linear = _predicted(problem, procedure.columns, fold.test, *model)
         unconverged += path.alphas[~path.converged].tolist()
         parts.append(HeldOut(fold.test, linear, unconverged))
     if not parts:
@@ -83,10 +84,15 @@ def nested(procedure: Procedure, study: Study, rule: str, progress: Progress) ->
 
 
 def _predicted(
-    problem: Problem, rows: Indices, coefs: sparse.csr_array, intercepts: Floats
+    problem: Problem,
+    columns: Columns | None,
+    rows: Indices,
+    coefs: sparse.csr_array,
+    intercepts: Floats,
 ) -> Floats:
     """Return one model's linear predictor, on a scale that the other folds' models share."""
     data, design = problem.data, problem.design
+    coefs, intercepts = with_average_effects(columns, design.means, coefs, intercepts)
     if not data.family.has_intercept:  # Its level is arbitrary, so measure from the average row.
         intercepts = -(coefs @ design.means)
     return linear_predictors(design.matrix, rows, coefs, intercepts)[0] + data.offset[rows].T

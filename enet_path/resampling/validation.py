@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enet_path.records import GAMMAS, Curve, Floats, PathRecord, Relaxation, Unpenalised
+from enet_path.records import GAMMAS, Columns, Curve, Floats, PathRecord, Relaxation, Unpenalised
+from enet_path.resampling.absent_levels import with_average_effects
 from enet_path.resampling.adaptive import adaptive_factors
 from enet_path.resampling.folds import Folds
 from enet_path.resampling.metrics import METRICS, Metric
@@ -32,6 +33,7 @@ class Procedure(NamedTuple):
     metric: Metric
     relax: bool
     adaptive: bool
+    columns: Columns | None  # Of X, if it was a table.
 
     def refits(self, progress: Progress) -> Refits:
         """Prepare the fits on the folds' training rows."""
@@ -125,6 +127,7 @@ class _Validation:
         models = record.sparse_coefs, record.intercepts
         if self.procedure.relax:
             models = blends(record, unpenalised(refit, record), GAMMAS)
+        models = with_average_effects(self.procedure.columns, refit.problem.design.means, *models)
         losses = fold_losses(refit, self.folds[refit.number], *models, self.metrics)
         return losses.reshape(len(self.metrics), -1, len(record.alphas))
 
