@@ -23,6 +23,9 @@ EXTENSION = 20  # Points added at a time to a grid whose best point is its last.
 MAX_EXTENSIONS = 10
 DIGITS = 9  # Gammas whose losses agree this far have tied.
 IMPROVEMENT = 1e-3  # The relative fall over the last ten points that counts as still improving.
+# Classes whose held-out deviance is below this share of the null model's are as good as separated.
+# Less penalty only pushes their probabilities nearer to 0 and 1, which can go on for ever.
+SEPARATED = 0.05
 
 
 class Procedure(NamedTuple):
@@ -106,13 +109,20 @@ class _Validation:
             for l1_ratio, losses in refits.run(self._advance, ratios, whole=not limited).items():
                 tracks[l1_ratio].losses.append(np.array(losses[-len(self.folds) :]))
                 curves[l1_ratio] = self._curve(tracks[l1_ratio])
-            if not (ratios := [r for r in ratios if extendable and _is_improving(curves[r])]):
+            if not (ratios := [r for r in ratios if extendable and self._goes_on(curves[r])]):
                 break
             for l1_ratio in ratios:
                 tracks[l1_ratio].pending = _continuation(tracks[l1_ratio].pending, plan.n_points)
 
         paths = tuple(track.path for track in tracks.values() if track.path)
         return Validated(refits.whole, paths, tuple(curves.values()), self.unconverged)
+
+    def _goes_on(self, curve: Curve) -> bool:
+        """Tell whether smaller alphas promise a better model."""
+        may_separate = self.refits.data.family.has_classes and self.metrics == [METRICS["deviance"]]
+        if may_separate and curve.mean_loss[-1] < SEPARATED * curve.mean_loss[0]:
+            return False
+        return _is_improving(curve)
 
     def _advance(self, refit: Refit) -> Floats | None:
         """Solve the pending alphas. Keep the path of the full data, or return a fold's losses."""

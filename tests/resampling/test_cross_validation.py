@@ -185,6 +185,15 @@ def test_only_an_automatic_grid_is_extended_while_the_loss_improves():
     assert_allclose(cv.fold_losses[:, :100], fixed.fold_losses, rtol=1e-4)
 
 
+def test_the_grid_is_not_extended_for_classes_that_are_already_separated():
+    X, _ = regression(60, 80)
+    y = np.arange(60) % 2
+    X[:, 0] += 20 * y
+    cv = cross_validate(X, y, family="binomial", l1_ratio=1, folds=5)
+    assert cv.mean_loss[-1] < 0.9 * cv.mean_loss[-10]
+    assert len(cv.alphas) == 100
+
+
 def test_asking_for_what_is_not_there():
     cv = cross_validate(*regression(30, 3), l1_ratio=[1, 0.5], n_alphas=5)
     with pytest.raises(KeyError, match=r"0\.3"):
