@@ -15,7 +15,7 @@ from enet_path.solver.working_set import Points
 
 TALL_DEPTH, WIDE_DEPTH = 1e-4, 1e-2  # The lasso's last alpha over its first.
 TYPICAL = 0.25  # The largest coefficient at the end, in units of the linear predictor.
-GUESSABLE = 5  # It is guessed if the ridge term can move the end by no more than this factor.
+GUESSABLE = 12  # It is guessed if the ridge term can move the end by no more than this factor.
 FEW = 500  # Tall least squares with so few features may be collinear, and is cheap to scout.
 SCOUT_STEP, SCOUT_TOL, SCOUT_ROUNDS = 0.4, 0.1, 30
 MAX_SCOUT_STEPS = 64  # They span over twenty decades.

@@ -67,7 +67,9 @@ class Centred(NamedTuple):
     loss: Loss
     offset: Floats  # Of shape (outputs, n).
     offset_size: float
-    inverse_roots: Floats  # Of the weights.
+    roots: Floats  # Of the weights.
+    inverse_roots: Floats
+    absorbs_constants: bool  # Whether adding a constant to a column changes nothing.
     levels: Floats  # The intercepts that were taken out.
     guess: Floats  # At those that are left to fit.
 
@@ -76,14 +78,14 @@ def centre(problem: Problem) -> Centred:
     """Bind a problem's loss."""
     data, weights, y, offset = problem.data, problem.design.weights, problem.y, problem.offset
     guess, offsets = np.zeros(data.n_outputs), np.zeros((data.n_outputs, len(y)))
-    inverse_roots = 1 / problem.design.roots
+    rows = problem.design.roots, 1 / problem.design.roots, data.is_centred
     if data.fit_intercept:
         guess += data.family.guess(y, weights, offset)
     if not problem.is_quadratic:
         offsets += offset.T
         size = root_mean_square(offset, weights)
-        return Centred(data.family.bind(y, weights), offsets, size, inverse_roots, 0 * guess, guess)
+        return Centred(data.family.bind(y, weights), offsets, size, *rows, 0 * guess, guess)
     y = (y.T - offset.T).T - guess
     if data.fit_intercept:
         y -= weights @ y  # A huge mean is itself rounded.
-    return Centred(data.family.bind(y, weights), offsets, 0.0, inverse_roots, guess, 0 * guess)
+    return Centred(data.family.bind(y, weights), offsets, 0.0, *rows, guess, 0 * guess)

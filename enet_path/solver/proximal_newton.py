@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from enet_path import costs
+from enet_path.design.blocks import Block
 from enet_path.kernels.compiler.lanes import LANES, aligned
 from enet_path.kernels.newton import driver
 from enet_path.kernels.newton.curvature import measure_at
@@ -16,6 +17,7 @@ from enet_path.runtime import memory, parallel
 from enet_path.runtime.progress import Progress
 from enet_path.solver import rooms
 from enet_path.solver.certificate import ROUNDING
+from enet_path.solver.compression import compress, is_compressible
 from enet_path.solver.newton_costs import ITERATIONS, NewtonCosts, for_points, is_worth_threads
 from enet_path.solver.objective import WIDTH, Centred, Fit, Workload
 from enet_path.solver.working_set import WorkingSet
@@ -41,6 +43,7 @@ class ProximalNewton:
     def __init__(self, working: WorkingSet, centred: Centred, progress: Progress) -> None:
         self._working, self._centred, self._progress = working, centred, progress
         self.workload, self.ceiling = Workload(), centred.loss.response_size**2 / 2
+        self._stand_in: Block | None = None
         # What earlier batches found, by which the next is judged.
         self._iterations, self._active, self._mean_curvature = 0, 0, 1.0
         # One of each for every thread.
@@ -55,10 +58,11 @@ class ProximalNewton:
     def assess(self, coefs: Floats) -> Fit:
         """Compute some points' fit afresh."""
         count, needed = len(coefs), len(coefs) * (not self._working.is_complete)
+        each = self._costs().iteration
         residuals = np.empty((needed, *self._centred.offset.shape))
         fit = Fit(np.empty(count), np.empty(count), np.empty(coefs.shape), residuals)
         parts = [slice(None)]
-        if is_worth_threads(count, NewtonCosts(self._working).iteration * count / LANES):
+        if is_worth_threads(count, each * count / LANES):
             middle = -(-count // WIDTH) * LANES
             parts = [slice(middle), slice(middle, None)]
 
@@ -83,7 +87,7 @@ class ProximalNewton:
         size, points = self._working.size, len(coefs) - 2
         if not size:
             return np.zeros(points, np.intp)
-        estimate, active = NewtonCosts(self._working), int(np.count_nonzero(coefs[1]))
+        estimate, active = self._costs(), int(np.count_nonzero(coefs[1]))
         in_play, self._active = self._in_play(goal, active), active
         capacity, cost_of_eight = min(size, 2 * in_play + 100), estimate.with_hessian(in_play)
         fits = memory.fits(len(self._stores) * rooms.room_bytes(size, capacity))
@@ -103,7 +107,7 @@ class ProximalNewton:
         self, penalty: Penalty, goal: Goal, coefs: Floats, max_rounds: int, rival: float
     ) -> Indices:
         """Do as `solve` does by conjugate gradients, unless they cost far more than `rival`."""
-        each, usual = NewtonCosts(self._working).iteration, self._iterations or 30
+        each, usual = self._costs().iteration, self._iterations or 30
         limit = int(min(max_rounds, 2 * rival / (each * -(-(len(coefs) - 2) // WIDTH)) + 30))
         rounds = self._run(penalty, goal, coefs, _Approach(0, 0.0, limit, each, each * usual))
         has_given_up = rounds.max() >= limit
@@ -113,11 +117,21 @@ class ProximalNewton:
 
     def cost_without_hessian(self, penalty: Penalty, goal: Goal, active_groups: float) -> float:
         """Estimate the seconds that `solve_without_hessian` would take."""
-        estimate, iterations = NewtonCosts(self._working), SLOWING * self._iterations
+        estimate, iterations = self._costs(), SLOWING * self._iterations
         if not iterations:
             curvature = self._mean_curvature
             iterations = estimate.iterations_without(penalty, goal, active_groups, curvature)
         return for_points(len(goal.alphas) - 2, iterations * estimate.iteration + costs.THREAD)
+
+    def _columns(self) -> Block:
+        """Return the working set's columns, or their stand-in once that is possible."""
+        working = self._working
+        if self._stand_in is None and working.is_complete and is_compressible(working.problem):
+            self._stand_in, self._centred = compress(working, self._centred)
+        return self._stand_in or working.block
+
+    def _costs(self) -> NewtonCosts:
+        return NewtonCosts(self._working, self._columns(), self._centred)
 
     def _in_play(self, goal: Goal, active: int) -> int:
         """Guess how many coordinates will be active by the end of a batch."""
@@ -173,9 +187,13 @@ class ProximalNewton:
         """Return the loss on the working set as it now is, for at least `count` threads."""
         working = self._working
         if not self._smooth or len(self._smooth[0].every) != working.size:
-            roots, n_outputs = working.problem.design.roots, len(self._centred.offset)
+            block, roots, n_outputs = (
+                self._columns(),
+                self._centred.roots,
+                len(self._centred.offset),
+            )
             self._smooth, self._rooms = [], []  # Before their successors take room.
-            features = working.block.features(working.places, working.outputs, roots, n_outputs)
+            features = block.features(working.places, working.outputs, roots, n_outputs)
         else:
             features = self._smooth[0].features
         while len(self._smooth) < count:

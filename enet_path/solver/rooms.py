@@ -11,6 +11,7 @@ from enet_path.kernels.newton.curvature import Curvature
 from enet_path.kernels.newton.evaluation import Smooth
 from enet_path.kernels.newton.group_model import minimise_in_lanes
 from enet_path.kernels.newton.lone_model import minimise_in_turn
+from enet_path.kernels.newton.loss import diagonal_product
 from enet_path.kernels.newton.members import Factors, Members
 from enet_path.kernels.newton.products import BUNDLE, FILLED, Features
 from enet_path.kernels.newton.state import CLOCK, N_VECTORS, Room, Status
@@ -38,8 +39,9 @@ def smooth_part(working: WorkingSet, centred: Centred, features: Features) -> Sm
         centred.inverse_roots,
         address_of(loss.derivatives),
         address_of(loss.hessian_product),
+        loss.hessian_product is diagonal_product,
         working.n_intercepts,
-        working.problem.data.is_centred,
+        centred.absorbs_constants,
         every=np.arange(size),
         bands=aligned(4, n_outputs * height, LANES),
         memo=aligned(n_outputs * height + loss.memo_size, LANES),
@@ -74,7 +76,7 @@ def curvature_room(smooth: Smooth, capacity: int, store: Store) -> Curvature:
         hessian=store.take("hessian", capacity, capacity),
         totals=np.empty(n_outputs),
         row_curvatures=np.empty(smooth.bands.shape[1]),
-        stripes=store.take("stripes", padded(capacity) * width),
+        stripes=store.take("stripes", padded(capacity + 1) * width),
         slots=np.empty(size, np.intp),
         vectors=aligned(2, size, LANES),
     )

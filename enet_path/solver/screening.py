@@ -10,6 +10,7 @@ import numpy as np
 
 from enet_path import costs
 from enet_path.records import Floats, Indices
+from enet_path.solver.compression import is_compressible
 from enet_path.solver.objective import WIDTH, Workload
 from enet_path.solver.problem import Settings
 from enet_path.solver.working_set import WorkingSet
@@ -135,7 +136,9 @@ class Screen:
         is_tiny |= p * problem.data.n_outputs <= FEW
         are_few = not self._passes_are_dear and p <= min(2.5 * n, 4000)
         # Other models read the whole working set at every step, so they start small.
-        early = is_deep and (is_tiny or (are_few and problem.data.is_least_squares))
+        early = is_deep and (
+            is_tiny or (are_few and (problem.data.is_least_squares or is_compressible(problem)))
+        )
         share = working.size / len(problem.coordinates.usable)
         late = len(alphas) >= WIDTH and share > (0.5 if are_few else 0.8)
         return not self._is_limited and (early or late)

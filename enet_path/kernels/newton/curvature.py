@@ -16,7 +16,7 @@ from enet_path.kernels.newton.evaluation import (
     subtract_products,
 )
 from enet_path.kernels.newton.loss import Band, derivatives, hessian_product
-from enet_path.kernels.newton.products import Sums, add_moments, bundle
+from enet_path.kernels.newton.products import Sums, add_moments, add_outer_products, bundle
 
 ROUNDING = 1e-12  # A variance that is less than this share of its sum of squares has cancelled.
 
@@ -30,7 +30,9 @@ class Curvature(NamedTuple):
     # The rest is room.
     totals: Floats  # For each output.
     row_curvatures: Floats  # For a band.
-    stripes: Floats  # Eight columns of the Hessian each, laid out as `Sums`.
+    stripes: (
+        Floats  # Eight columns of the Hessian each, laid out as `Sums`; or sparse rows' products.
+    )
     slots: Indices
     vectors: Stack  # The point in every lane, and unit vectors.
 
@@ -91,6 +93,32 @@ def _add_diagonal(smooth: Smooth, top: int, out: Curvature) -> None:
 
 
 @inlined
+def _from_stripes(smooth: Smooth, members: Indices, known: int, out: Curvature) -> None:
+    features, width = smooth.features, _width(smooth, members)
+    for a in range(known, len(members)):
+        stripe, lane = divmod(a - known, LANES)
+        row = out.stripes[stripe * width * LANES + lane :]
+        for b in range(a + 1):
+            j = members[b]
+            total = row[(width - len(smooth.offset) + features.outputs[j]) * LANES]
+            entry = -row[out.slots[j] * LANES] - features.shifts[j] * total
+            out.hessian[a, b] = out.hessian[b, a] = entry
+
+
+@inlined
+def _from_outer_products(smooth: Smooth, members: Indices, sums: Table, out: Curvature) -> None:
+    outputs, shifts = smooth.features.outputs, smooth.features.shifts
+    for a, j in enumerate(members):
+        with_constant = sums[-1, a] + shifts[j] * out.totals[outputs[j]]
+        for b, k in enumerate(members[: a + 1]):
+            entry = sums[a, b] + sums[b, a] * (a != b)
+            entry += (shifts[k] * with_constant + shifts[j] * sums[-1, b]) * (
+                outputs[j] == outputs[k]
+            )
+            out.hessian[a, b] = out.hessian[b, a] = entry
+
+
+@inlined
 def move_to(coef: LaneVector, lane: int, out: Curvature) -> None:
     """Choose the point in one lane as that at which to `measure`."""
     point = as_lanes(out.vectors[0])
@@ -107,31 +135,34 @@ def measure(smooth: Smooth, members: Indices, known: int, out: Curvature) -> flo
     Returns the mean curvature.
     """
     point, n_outputs, width = as_lanes(out.vectors[0]), len(smooth.offset), _width(smooth, members)
-    for place in range(len(members)):
-        out.slots[members[place]] = members[place] if len(smooth.features.starts) else place
-    clear(as_lanes(out.vectors[1]))
-    clear(as_lanes(out.stripes)[: -(-(len(members) - known) // LANES) * width])
+    size, is_sparse = len(members), len(smooth.features.starts) > 0
+    is_by_rows = is_sparse and smooth.is_diagonal and size > 0
+    for j in range(len(point)):
+        out.slots[j], as_lanes(out.vectors[1])[j] = j if is_sparse and not is_by_rows else -1, 0.0
+    for place in range(size if is_by_rows or not is_sparse else 0):
+        out.slots[members[place]] = place
+    sums = out.stripes[: (size + 1) * size].reshape((size + 1, size))
+    clear(out.stripes[: sums.size if is_by_rows else -(-(size - known) // LANES) * width * LANES])
     nonzero, forward = smooth.chosen[: list_nonzero(smooth, smooth.every, point)], 0
     for top in range(0, len(smooth.inverse_roots), band_height(smooth)):
-        if top == 0 or len(members):  # The stripes use the same room.
+        if top == 0 or (size and not is_by_rows):  # The stripes use the same room.
             forward = prepare_product(smooth, nonzero, point)
-        rows, band, _ = band_at(smooth, top)
+        rows, band, height = band_at(smooth, top)
         predict(smooth, forward, point, top, 1.0, band.linear)
         derivatives(smooth.derivatives, rows, band)
         if not known:
             _add_diagonal(smooth, top, out)
-        _add_stripes(smooth, members, known, top, out)
+        if is_by_rows:
+            add_outer_products(smooth.features, band.curvature, top, height, out.slots, sums)
+        else:
+            _add_stripes(smooth, members, known, top, out)
     if not known:
         _centre(smooth, out)
 
-    for a in range(known, len(members)):
-        stripe, lane = divmod(a - known, LANES)
-        row = out.stripes[stripe * width * LANES + lane :]
-        for b in range(a + 1):
-            j = members[b]
-            total = row[(width - n_outputs + smooth.features.outputs[j]) * LANES]
-            entry = -row[out.slots[j] * LANES] - smooth.features.shifts[j] * total
-            out.hessian[a, b] = out.hessian[b, a] = entry
+    if is_by_rows:
+        _from_outer_products(smooth, members, sums, out)
+    else:
+        _from_stripes(smooth, members, known, out)
     total = 0.0
     for output in range(n_outputs):
         total += out.totals[output]

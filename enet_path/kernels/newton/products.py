@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from enet_path.kernels.compiler.jit import inlined, kernel
-from enet_path.kernels.compiler.lanes import LaneVector
+from enet_path.kernels.compiler.lanes import LaneVector, in_lane
 from enet_path.kernels.compiler.signatures import (
     Floats,
     IndexTable,
@@ -144,6 +144,35 @@ def correlate(
         sums = sa, sb, sc, sd, se, sf, sg, sh
         for k in range(line[FILLED]):
             out.products[unsigned(out.slots[line[k]])] += sums[k]
+
+
+@kernel
+def add_outer_products(
+    features: Features, curvature: LaneVector, top: int, size: int, slots: Indices, out: Table
+) -> None:
+    """Add each sparse row's products of entries, times its curvature, on one side of the diagonal.
+
+    A coordinate's slot is its place in `out`, or −1 to leave it out. The last row of `out` gets
+    the products with a constant.
+    """
+    n, starts, coordinates = len(features.roots), features.starts, features.coordinates
+    for output in range(len(curvature) // size):
+        own, ends = curvature[output * size :], starts[output * n + top :]
+        for i in range(size):
+            for entry in range(ends[i], ends[i + 1]):
+                slot, weighted = (
+                    slots[coordinates[entry]],
+                    in_lane(own[i], 0) * features.values[entry],
+                )
+                if slot < 0:
+                    continue
+                row = out[slot]
+                out[-1, slot] += weighted * features.roots[top + i]
+                for other in range(ends[i], entry + unsigned(1)):
+                    if slots[coordinates[other]] >= 0:
+                        row[unsigned(slots[coordinates[other]])] += (
+                            weighted * features.values[other]
+                        )
 
 
 @kernel

@@ -1,0 +1,48 @@
+"""Stand in for tall least squares with a square problem that has the same sums of products.
+
+One response is summarised before the walk. This serves several responses, and groups.
+"""
+
+import numpy as np
+
+from enet_path.design.blocks import DenseBlock
+from enet_path.design.products import product
+from enet_path.records import Floats
+from enet_path.solver.objective import Centred
+from enet_path.solver.problem import Problem
+from enet_path.solver.working_set import WorkingSet
+
+TALL = 3  # Rows for each column, beyond which the stand-in repays its making.
+MOST_COLUMNS = 2000  # Its decomposition cannot be interrupted.
+
+
+def is_compressible(problem: Problem) -> bool:
+    """Tell whether a stand-in would pay, once the working set holds every column."""
+    n, p, matrix = len(problem.y), len(problem.usable), problem.design.matrix
+    is_dense = matrix.stored == matrix.shape[0] * matrix.shape[1]
+    is_tall = n > TALL * (p + problem.data.n_outputs) and (is_dense or p * p < matrix.stored)
+    return problem.is_quadratic and is_tall and 0 < p <= MOST_COLUMNS
+
+
+def compress(working: WorkingSet, centred: Centred) -> tuple[DenseBlock, Centred]:
+    """Return the columns and the loss on only as many rows as there are columns and responses."""
+    block, size = working.block, working.block.size
+    responses = np.ascontiguousarray(centred.loss.rows.response.T * centred.roots)
+    gram = np.empty((size + len(responses),) * 2)
+    block.fill_gram(0, gram[:size, :size])
+    gram[size:, :size] = block.correlate(responses)
+    gram[size:, size:] = product(responses, responses.T)
+    root = _square_root(gram)
+    ones = np.ones(len(root))
+    loss = working.problem.data.family.bind(root[size:].T, ones)
+    loss = loss._replace(response_size=centred.loss.response_size)
+    offset = np.zeros((len(responses), len(root)))
+    stand_in = centred._replace(loss=loss, offset=offset, roots=ones, inverse_roots=ones)
+    return DenseBlock(root[:size]), stand_in._replace(absorbs_constants=False)
+
+
+def _square_root(gram: Floats) -> Floats:
+    """Return R with RRᵀ = gram, from its lower triangle. Scaling keeps small columns accurate."""
+    norms = np.sqrt(gram.diagonal()) + 1e-300
+    values, vectors = np.linalg.eigh(np.tril(gram) / norms / norms[:, None])
+    return np.ascontiguousarray(vectors * np.sqrt(np.maximum(values, 0)) * norms[:, None])
