@@ -24,7 +24,7 @@ class Penalty(NamedTuple):
     l1_factors: Floats
     l2_factors: Floats
     tolerances: Floats  # The L1 factor, with the least positive factor in place of zero.
-    shares: Floats  # Turns a coefficient into one feature's typical size; 0 if not penalised.
+    portions: Floats  # Turns a coefficient into one feature's typical size; 0 if not penalised.
     lower: Floats
     upper: Floats
     norms: Floats  # Of its own column, which is all that varies within a group.
@@ -67,7 +67,7 @@ def strength_at(
     """
     largest = predictor_size = 0.0
     for j in range(len(coef)):
-        largest = larger(largest, abs(coef[j]) * penalty.shares[j])
+        largest = larger(largest, abs(coef[j]) * penalty.portions[j])
         predictor_size += abs(coef[j]) * penalty.norms[j]
     l1, l2 = alpha * goal.l1_ratio, alpha * (1 - goal.l1_ratio)
     noise = goal.rounding * mean_curvature * (goal.offset_size + predictor_size)

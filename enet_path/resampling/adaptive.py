@@ -6,7 +6,7 @@ from enet_path.design.matrix import Product
 from enet_path.records import Floats
 from enet_path.resampling.refit import Refit, trials_in
 from enet_path.runtime import parallel
-from enet_path.solver.objective import centre
+from enet_path.solver.bound_loss import bind_loss
 
 LEAST_SIZE = 1e-6  # Relative to a typical coefficient. It keeps every factor finite.
 LARGEST_COPY = 2**18  # Entries of X that the solver may gather for a ridge fit.
@@ -53,7 +53,7 @@ def _ridge_by_passes(refit: Refit, strength: float) -> Floats:
     from scipy import optimize
 
     problem, design, data = refit.problem, refit.problem.design, refit.problem.data
-    centred, columns, n_outputs = centre(problem), problem.usable, data.n_outputs
+    centred, columns, n_outputs = bind_loss(problem), problem.usable, data.n_outputs
     rows, ridge = np.arange(len(data.y))[design.rows], strength * data.penalty.factors[columns]
     # The unknowns are each output's intercept and coefficients, all with about the same curvature.
     unit = (centred.loss.response_size or 1.0) if problem.is_quadratic else 1.0

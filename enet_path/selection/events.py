@@ -133,7 +133,7 @@ def _sample(walk: Walk, alpha: float, near: Points) -> _Sample:
         if rounds[0] < 30:  # A long solve may have been cut short to change its form.
             break
     coef, pull = near.coefs[0], walk.solver.assess(near.coefs).descents[0]
-    firsts, sizes = penalty.starts[:-1], working.group_norms(coef)
+    firsts, sizes = penalty.starts[:-1], working.norms_by_group(coef)
     is_alone = np.diff(penalty.starts) == 1
     lower, upper, l1_factors = (
         penalty.lower[firsts],
@@ -144,7 +144,7 @@ def _sample(walk: Walk, alpha: float, near: Points) -> _Sample:
         np.where(upper > 0, pull[firsts], -np.inf),
         np.where(lower < 0, -pull[firsts], -np.inf),
     )
-    pulls = np.where(is_alone, np.maximum(up, down), working.group_norms(pull))
+    pulls = np.where(is_alone, np.maximum(up, down), working.norms_by_group(pull))
     slacks = np.where(sizes == 0, alpha * r * l1_factors - pulls, sizes)
     signs = np.sign(np.where(is_alone, coef[firsts], sizes))
     # Without a threshold or a bound at zero, passing through zero is no event.

@@ -10,8 +10,8 @@ from enet_path import costs
 from enet_path.kernels.output import Units, to_user_units
 from enet_path.records import Floats, Indices, PathRecord
 from enet_path.runtime import parallel
+from enet_path.solver.bound_loss import BoundLoss
 from enet_path.solver.certificate import Certificate
-from enet_path.solver.objective import Centred
 from enet_path.solver.working_set import Points, WorkingSet
 
 LARGEST_SHIFT = 1e14  # An intercept this many times the response's spread drowns it in rounding.
@@ -33,8 +33,8 @@ class Batch(NamedTuple):
 class PathBuilder:
     """The points of one path so far."""
 
-    def __init__(self, working: WorkingSet, centred: Centred, null_loss: float) -> None:
-        self._working, self._centred, self._null_loss = working, centred, null_loss
+    def __init__(self, working: WorkingSet, bound: BoundLoss, featureless_loss: float) -> None:
+        self._working, self._bound, self._featureless_loss = working, bound, featureless_loss
         self._coefs: list[Floats] = []  # By batch. The working set grows from one to the next.
         self._facts: list[tuple[np.ndarray, ...]] = []
 
@@ -45,7 +45,11 @@ class PathBuilder:
 
     def record(self, l1_ratio: float, alpha_max: float) -> PathRecord:
         """Return the path."""
-        problem, null_loss, facts = self._working.problem, self._null_loss, self._facts[0]
+        problem, featureless_loss, facts = (
+            self._working.problem,
+            self._featureless_loss,
+            self._facts[0],
+        )
         if len(self._facts) > 1:
             facts = tuple(map(np.concatenate, zip(*self._facts, strict=True)))
         alphas, rounds, found = facts[0], facts[1], Certificate(*facts[2:])
@@ -62,7 +66,9 @@ class PathBuilder:
             sparse_coefs=coefs,
             intercepts=self._intercepts(coefs),
             objectives=found.losses + found.penalties + saturated,
-            deviance_ratios=1 - found.losses / null_loss if null_loss > 0 else 0 * alphas,
+            deviance_ratios=1 - found.losses / featureless_loss
+            if featureless_loss > 0
+            else 0 * alphas,
             n_iter=rounds,
             kkt_residuals=found.residuals,
             kkt_thresholds=found.thresholds,
@@ -96,13 +102,13 @@ class PathBuilder:
             shifts = (coefs @ center)[:, None]
         else:
             shifts = (coefs.reshape(-1, len(center)) @ center).reshape(-1, data.n_outputs)
-        spread = self._centred.loss.response_size if problem.is_quadratic else 1.0
+        spread = self._bound.loss.response_size if problem.is_quadratic else 1.0
         if (largest := np.abs(shifts).max(initial=0)) > LARGEST_SHIFT * spread:
             raise ValueError(
                 f"the columns' means make the intercept {largest:.2g}, in which rounding would "
                 "swamp the predictions; centre the columns"
             )
-        intercepts = self._centred.levels - shifts
+        intercepts = self._bound.removed_intercepts - shifts
         if count:
             intercepts += np.concatenate([batch[:, :count] for batch in self._coefs])
         if data.family.is_symmetric:

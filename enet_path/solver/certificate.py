@@ -10,7 +10,8 @@ from enet_path.kernels.certificate import Verdict
 from enet_path.kernels.penalty import Goal
 from enet_path.records import Floats, Mask
 from enet_path.runtime import parallel
-from enet_path.solver.objective import Centred, Fit
+from enet_path.solver.bound_loss import BoundLoss
+from enet_path.solver.interface import Fit
 from enet_path.solver.working_set import WorkingSet
 
 ROUNDING = 2e-14  # The relative error to expect in a gradient summed in double precision.
@@ -29,12 +30,12 @@ class Certificate(NamedTuple):
 
 
 def goal_for(
-    centred: Centred, alphas: Floats, tols: Floats, l1_ratio: float, margin: float = 1.0
+    bound: BoundLoss, alphas: Floats, tols: Floats, l1_ratio: float, margin: float = 1.0
 ) -> Goal:
     """Return the goal of solving some points to `margin` times their allowance."""
     rounding = margin * ROUNDING
-    noise = rounding * centred.loss.response_size + 1e-300
-    return Goal(alphas, margin * tols, l1_ratio, noise, centred.offset_size, rounding)
+    noise = rounding * bound.loss.response_size + 1e-300
+    return Goal(alphas, margin * tols, l1_ratio, noise, bound.offset_size, rounding)
 
 
 def certify(
@@ -56,9 +57,12 @@ def certify(
     seconds = (4 * coefs.size + 1.6 * products.size) * costs.PASS
     parallel.run(judge, parallel.shares(len(coefs), seconds))
     verdict = Verdict(*table)
-    converged = np.maximum(verdict.excess_inside, verdict.excess_outside) <= 1
+    excess = np.maximum(verdict.excess_inside, verdict.excess_outside)
+    converged = excess <= 1
     # Absurd coefficients would raise the rounding floor, and so excuse themselves.
     converged &= verdict.penalties <= 2 * ceiling + goal.response_noise * (1 + ceiling**0.5)
     at_floor = converged & (verdict.excess_over_tol > 1)
-    found = verdict.penalties, verdict.residuals, verdict.thresholds
+    # The groups' allowances differ, so a point that fails reports one that its residual exceeds.
+    failed = np.minimum(verdict.thresholds, verdict.residuals / np.maximum(excess, 1))
+    found = verdict.penalties, verdict.residuals, np.where(excess > 1, failed, verdict.thresholds)
     return Certificate(fit.losses, *found, converged, at_floor, verdict.excess_outside > 1)

@@ -8,7 +8,7 @@ import numpy as np
 from enet_path.design.blocks import DenseBlock
 from enet_path.design.products import product
 from enet_path.records import Floats
-from enet_path.solver.objective import Centred
+from enet_path.solver.bound_loss import BoundLoss
 from enet_path.solver.problem import Problem
 from enet_path.solver.working_set import WorkingSet
 
@@ -24,10 +24,10 @@ def is_compressible(problem: Problem) -> bool:
     return problem.is_quadratic and is_tall and 0 < p <= MOST_COLUMNS
 
 
-def compress(working: WorkingSet, centred: Centred) -> tuple[DenseBlock, Centred]:
+def compress(working: WorkingSet, bound: BoundLoss) -> tuple[DenseBlock, BoundLoss]:
     """Return the columns and the loss on only as many rows as there are columns and responses."""
     block, size = working.block, working.block.size
-    responses = np.ascontiguousarray(centred.loss.rows.response.T * centred.roots)
+    responses = np.ascontiguousarray(bound.loss.rows.response.T * bound.roots)
     gram = np.empty((size + len(responses),) * 2)
     block.fill_gram(0, gram[:size, :size])
     gram[size:, :size] = block.correlate(responses)
@@ -35,9 +35,9 @@ def compress(working: WorkingSet, centred: Centred) -> tuple[DenseBlock, Centred
     root = _square_root(gram)
     ones = np.ones(len(root))
     loss = working.problem.data.family.bind(root[size:].T, ones)
-    loss = loss._replace(response_size=centred.loss.response_size)
+    loss = loss._replace(response_size=bound.loss.response_size)
     offset = np.zeros((len(responses), len(root)))
-    stand_in = centred._replace(loss=loss, offset=offset, roots=ones, inverse_roots=ones)
+    stand_in = bound._replace(loss=loss, offset=offset, roots=ones, inverse_roots=ones)
     return DenseBlock(root[:size]), stand_in._replace(absorbs_constants=False)
 
 

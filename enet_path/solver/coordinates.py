@@ -15,6 +15,7 @@ from enet_path.solver.twins import Twins
 # An intercept's allowance, relative to the least that a column has per unit of its norm. Balancing
 # the intercept at the end then moves no column's gradient out of tolerance.
 INTERCEPT_TOLERANCE = 0.1
+_ROWS = 9  # In a table that describes coordinates.
 _NONE: Indices = np.empty(0, np.intp)
 
 
@@ -36,11 +37,8 @@ class Coordinates:
         self._options, self._design, self.n_outputs = options, design, n_outputs
         self.n_features = p = len(design.scale)
         self._factors = np.where(design.usable, options.factors, 1.0)  # The rest are never read.
-        self._least_factor = self._factors.min(
-            where=design.usable & (self._factors > 0), initial=np.inf
-        )
-        if self._least_factor == np.inf:
-            self._least_factor = 1.0
+        positive = self._factors[design.usable & (self._factors > 0)]
+        self._least_factor = float(positive.min()) if len(positive) else 1.0
         self._copies = twins.sizes(p) if twins else None
         self._roots = None  # Of the number of features in each feature's group.
         if options.groups is not None:
@@ -81,33 +79,44 @@ class Coordinates:
 
     def describe(self, coordinates: Indices) -> Floats:
         """Return the rows of a kernel's `Penalty` for whole groups, and then their `scales`."""
-        features, table = coordinates % self.n_features, np.empty((9, len(coordinates)))
-        l1_factors, l2_factors, tolerances, shares, lower, upper, norms, group_norms, scales = table
+        features, table = coordinates % self.n_features, np.empty((_ROWS, len(coordinates)))
+        l1_factors, l2_factors, tolerances, portions, lower, upper, norms, group_norms, scales = (
+            table
+        )
         l1_factors[:] = l2_factors[:] = factors = self._factors[features]
         tolerances[:] = np.maximum(factors, self._least_factor)
         norms[:], group_norms[:] = self._design.norms[features], self._norms[coordinates]
-        shares[:], scales[:] = factors > 0, 1.0
+        portions[:], scales[:] = factors > 0, 1.0
         lower[:], upper[:] = -np.inf, np.inf
         if self._options.bounded:
             lower[:] = self._options.lower[features] * self._design.scale[features]
             upper[:] = self._options.upper[features] * self._design.scale[features]
         if self._copies is not None:  # Each copy takes an equal part of the coefficient.
             l2_factors /= self._copies[features]
-            shares /= self._copies[features]
+            portions /= self._copies[features]
         if self._roots is not None:
             l1_factors *= self._roots[features]
             tolerances *= self._roots[features]
-            shares /= self._roots[features]
+            portions /= self._roots[features]
             scales /= self._roots[features]
         return table
 
     def describe_intercepts(self, count: int) -> Floats:
         """Return the same for some intercepts."""
+        if not count:
+            return np.empty((_ROWS, 0))
         largest_norm = max(self._design.norms.max(where=self._design.usable, initial=0), 1.0)
         tolerance = INTERCEPT_TOLERANCE * self._least_factor / largest_norm
-        return np.array([[0], [0], [tolerance], [0], [-np.inf], [np.inf], [1], [1], [0]]).repeat(
-            count, 1
+        table = np.zeros((_ROWS, count))
+        _, _, tolerances, _, lower, upper, norms, group_norms, _ = table
+        tolerances[:], lower[:], upper[:], norms[:], group_norms[:] = (
+            tolerance,
+            -np.inf,
+            np.inf,
+            1,
+            1,
         )
+        return table
 
     def outside(self) -> Outside:
         """Return a new reading of passes over X, with every usable coordinate left out."""
@@ -118,10 +127,8 @@ class Coordinates:
         if self._options.bounded:
             rising = rising * self._each_output(self._options.upper > 0)
             falling = falling * self._each_output(self._options.lower < 0)
-        factors, noises = (
-            self._each_output(self._factors),
-            self._norms / self._each_output(l1_factors),
-        )
+        factors = self._each_output(self._factors)
+        noises = self._norms / self._each_output(l1_factors)
         if self.is_grouped:
             by_group, owners = np.zeros((2, len(self.usable_groups))), self.group_of[self.usable]
             by_group[:, owners] = factors[self.usable], noises[self.usable]

@@ -68,8 +68,8 @@ def _scout(walk: Walk, top: float, gradient: float) -> float:
 
 def _largest_coefficients(walk: Walk, points: Points) -> Floats:
     working = walk.working
-    shares = working.penalty.shares[working.penalty.starts[:-1]]
-    return (working.group_norms(points.coefs) * shares).max(axis=1, initial=0)
+    portions = working.penalty.portions[working.penalty.starts[:-1]]
+    return (working.norms_by_group(points.coefs) * portions).max(axis=1, initial=0)
 
 
 def _is_tall(problem: Problem) -> bool:
@@ -99,7 +99,7 @@ def _top_curvature(walk: Walk) -> float:
     working = walk.working
     fit = walk.solver.assess(Points(np.zeros(1), walk.null.coef[None]).widened(working.size).coefs)
     # Every output has the same columns and factors, so the steepest one will do.
-    steepest = working.outputs[np.abs(fit.descents[0] * working.penalty.shares).argmax()]
+    steepest = working.outputs[np.abs(fit.descents[0] * working.penalty.portions).argmax()]
     entries = ((working.outputs == steepest) & (working.penalty.l2_factors > 0)).nonzero()[0]
     vector, roots = np.zeros((2, working.block.size))
     roots[working.places[entries]] = working.penalty.l2_factors[entries] ** -0.5

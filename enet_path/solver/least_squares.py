@@ -15,9 +15,10 @@ from enet_path.kernels.penalty import Goal, Penalty
 from enet_path.records import Floats, Indices
 from enet_path.runtime import memory, parallel
 from enet_path.runtime.progress import Progress
-from enet_path.solver.factors import Factors
+from enet_path.solver.bound_loss import BoundLoss
+from enet_path.solver.in_turn import Factored
+from enet_path.solver.interface import GIVEN, Budget, Fit, Workload
 from enet_path.solver.newton_costs import first_order_rounds, steadiness
-from enet_path.solver.objective import Budget, Centred, Fit, Workload
 from enet_path.solver.proximal_newton import ProximalNewton
 from enet_path.solver.sweeps import solve_by_sweeps, width
 from enet_path.solver.working_set import WorkingSet
@@ -45,23 +46,23 @@ class Cost(NamedTuple):
 class LeastSquares:
     """Minimises ½‖residual‖² plus the penalty."""
 
-    def __init__(self, working: WorkingSet, centred: Centred, progress: Progress) -> None:
-        self._working, self._centred, self._progress = working, centred, progress
-        self.target = centred.loss.rows.response[:, 0] * working.problem.design.roots
-        self.ceiling = self._null_loss = float(self.target @ self.target) / 2
+    def __init__(self, working: WorkingSet, bound: BoundLoss, progress: Progress) -> None:
+        self._working, self._bound, self._progress = working, bound, progress
+        self.target = bound.loss.rows.response[:, 0] * working.problem.design.roots
+        self._null_loss = bound.ceiling
         if summary := working.problem.summary:
             self.target = summary.correlations
-        self.workload, self._form, self._factors = Workload(), Form.SWEEPS, Factors()
+        self.workload, self._form, self._factored = Workload(), Form.SWEEPS, Factored()
         # What earlier batches found, by which the next is judged.
         self._sweeps, self._mean_rounds, self._dual_has_stalled = 0, 0.0, False
 
     @cached_property
     def _lanes(self) -> ProximalNewton:
-        return ProximalNewton(self._working, self._centred, self._progress)
+        return ProximalNewton(self._working, self._bound, self._progress)
 
     def forget(self) -> None:
         """Drop the Gram matrix and the factor."""
-        self._form, self._factors = Form.SWEEPS, Factors()
+        self._form, self._factored = Form.SWEEPS, Factored()
 
     def assess(self, coefs: Floats) -> Fit:
         """Compute some points' fit afresh."""
@@ -77,7 +78,7 @@ class LeastSquares:
 
     def solve(self, penalty: Penalty, goal: Goal, coefs: Floats, max_rounds: int) -> Indices:
         """Solve in place the points after the first two. Return the rounds of those reached."""
-        block, points = self._working.block, len(coefs) - 2
+        block, points = self._working.block, len(coefs) - GIVEN
         if not block.size:
             return np.zeros(points, np.intp)
         options = self._costs(penalty, goal, int(np.count_nonzero(coefs[1])), points)
@@ -104,8 +105,8 @@ class LeastSquares:
         return rounds
 
     def _in_turn(self, penalty: Penalty, goal: Goal, coefs: Floats, budget: Budget) -> Indices:
-        block, factors, points = self._working.block, self._factors, len(coefs) - 2
-        residuals = self.target - block.times(coefs[:2])
+        block, factors, points = self._working.block, self._factored, len(coefs) - GIVEN
+        residuals = self.target - block.times(coefs[:GIVEN])
         if self._form is Form.PRIMAL:
             states, columns = block.correlate(residuals), factors.primal(block)
         else:
@@ -124,7 +125,7 @@ class LeastSquares:
 
     def _costs(self, penalty: Penalty, goal: Goal, active: int, points: int) -> dict[Form, Cost]:
         """Estimate what the points would cost in each form that can take them."""
-        block, factors = self._working.block, self._factors
+        block, factors = self._working.block, self._factored
         m = block.size
         if isinstance(block, GramBlock):
             return {Form.PRIMAL: Cost(0.0, m * m * costs.READ / 4 + costs.CALL)}

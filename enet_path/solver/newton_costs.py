@@ -5,26 +5,26 @@ import numpy as np
 from enet_path import costs
 from enet_path.design.blocks import Block, DenseBlock
 from enet_path.kernels.compiler.lanes import LANES
-from enet_path.kernels.newton.loss import diagonal_product
 from enet_path.kernels.penalty import Goal, Penalty
 from enet_path.runtime import parallel
 from enet_path.solver import rooms
-from enet_path.solver.objective import WIDTH, Centred
+from enet_path.solver.bound_loss import BoundLoss
+from enet_path.solver.interface import WIDTH
 from enet_path.solver.working_set import WorkingSet
 
 # What eight points take as a rule, if there is a Hessian. It covers some groups that never enter,
 # and may be taken again. Groups are factored afresh at every change of the support.
-ITERATIONS, HESSIANS, GROUP_FACTORINGS, FACTOR_UPDATES = 6, 2, 20, 6
+ITERATIONS, HESSIANS, GROUP_FACTORINGS, FACTOR_UPDATES = 6, 2, 20, 15
 
 
 class NewtonCosts:
     """Rough seconds, for eight points unless more are named."""
 
-    def __init__(self, working: WorkingSet, block: Block, centred: Centred) -> None:
+    def __init__(self, working: WorkingSet, block: Block, bound: BoundLoss) -> None:
         problem, self._size = working.problem, working.size
-        self._n, self._values = len(problem.y), centred.offset.size
+        self._n, self._values = len(problem.y), bound.offset.size
         self._is_dense = isinstance(block, DenseBlock)
-        self._is_diagonal = centred.loss.hessian_product is diagonal_product
+        self._is_by_rows = rooms.is_by_rows(block, bound)
         self._is_grouped = problem.coordinates.is_grouped
         self._product = block.lanes_cost * self._size / max(block.size, 1)
         row = costs.ROW_LANES + costs.LOSS_LANES * (not problem.is_quadratic)
@@ -33,9 +33,9 @@ class NewtonCosts:
 
     def hessian(self, size: int) -> float:
         """Return the cost of forming the Hessian among `size` coordinates."""
-        if self._is_diagonal and not self._is_dense:  # Each row adds the products of its entries.
+        if self._is_by_rows:  # Each row adds the products of its entries.
             entries = self._product / costs.SPARSE_LANES * size / self._size
-            return (entries**2 / self._values + size**2) * costs.SPARSE_ENTRY
+            return (entries**2 / self._values + size**2) * 2 * costs.SPARSE_ENTRY
         # Sparse columns are stored by row, so each stripe reads them all, twice.
         share = (size / 2 + LANES) / self._size if self._is_dense else 2
         return size / LANES * (share * self._product + self._values * costs.ROW_LANES)

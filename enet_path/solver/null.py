@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from enet_path.records import Floats
-from enet_path.solver.objective import Centred, Solver
+from enet_path.solver.bound_loss import BoundLoss
+from enet_path.solver.interface import Solver
 from enet_path.solver.unpenalised import fit_only
 from enet_path.solver.working_set import WorkingSet
 
@@ -26,26 +27,20 @@ class Null(NamedTuple):
     strength: float  # The L1 strength at which the first penalised group enters.
 
 
-def fit_null(working: WorkingSet, solver: Solver, centred: Centred, max_rounds: int) -> Null:
+def fit_null(working: WorkingSet, solver: Solver, bound: BoundLoss, max_rounds: int) -> Null:
     """Fit the intercepts, and then the unpenalised groups, which are all in the working set."""
     problem, penalty, count = working.problem, working.penalty, working.n_intercepts
     coef = np.zeros(working.size)
-    coef[:count] = centred.guess[:count]
-    is_unpenalised, size = penalty.l1_factors == 0, centred.loss.response_size
+    coef[:count] = bound.guess[:count]
+    is_unpenalised, size = penalty.l1_factors == 0, bound.loss.response_size
 
     fit = solver.assess(coef[None])
-    if not fit.losses[0] < 1e40 * (1 + size**2):
-        raise ValueError(
-            f"offset reaches {problem.offset.max():g}, which makes the expected response overflow; "
-            "it is on the log scale, so take its logarithm or fit an intercept"
-        )
-    solver.ceiling = float(fit.losses[0])
     if (np.abs(fit.descents[0, :count]) > DUST / 20 * size).any():
-        coef = fit_only(solver, centred, penalty, coef, working.places < 0, max_rounds)
+        coef = fit_only(solver, bound, penalty, coef, working.places < 0, max_rounds)
         fit = solver.assess(coef[None])
     featureless_loss = float(fit.losses[0])
     if has_features := is_unpenalised[count:].any():
-        coef = fit_only(solver, centred, penalty, coef, is_unpenalised, max_rounds)
+        coef = fit_only(solver, bound, penalty, coef, is_unpenalised, max_rounds)
         fit = solver.assess(coef[None])
 
     design = problem.design
@@ -67,7 +62,7 @@ def _first_entry(working: WorkingSet, descents: Floats, products: Floats, noise:
     """Return the L1 strength at which some group first leaves zero, for more than rounding."""
     penalty, firsts = working.penalty, working.penalty.starts[:-1]
     is_open = np.where(descents > 0, penalty.upper, penalty.lower) != 0
-    pulls = working.group_norms(descents * is_open)
+    pulls = working.norms_by_group(descents * is_open)
     matters = (penalty.l1_factors[firsts] > 0) & (pulls > noise * penalty.group_norms[firsts])
     strength = (pulls[matters] / penalty.l1_factors[firsts][matters]).max(initial=0)
     if len(products):

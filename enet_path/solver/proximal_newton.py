@@ -16,10 +16,11 @@ from enet_path.records import Floats, Indices
 from enet_path.runtime import memory, parallel
 from enet_path.runtime.progress import Progress
 from enet_path.solver import rooms
+from enet_path.solver.bound_loss import BoundLoss
 from enet_path.solver.certificate import ROUNDING
 from enet_path.solver.compression import compress, is_compressible
+from enet_path.solver.interface import GIVEN, WIDTH, Fit, Workload
 from enet_path.solver.newton_costs import ITERATIONS, NewtonCosts, for_points, is_worth_threads
-from enet_path.solver.objective import WIDTH, Centred, Fit, Workload
 from enet_path.solver.working_set import WorkingSet
 
 MAX_NEWTON_ROUNDS = 200  # Before the points go back to be certified, and start afresh.
@@ -40,9 +41,9 @@ class _Approach(NamedTuple):
 class ProximalNewton:
     """Minimises a smooth convex loss plus the penalty, eight points at a time."""
 
-    def __init__(self, working: WorkingSet, centred: Centred, progress: Progress) -> None:
-        self._working, self._centred, self._progress = working, centred, progress
-        self.workload, self.ceiling = Workload(), centred.loss.response_size**2 / 2
+    def __init__(self, working: WorkingSet, bound: BoundLoss, progress: Progress) -> None:
+        self._working, self._bound, self._progress = working, bound, progress
+        self.workload = Workload()
         self._stand_in: Block | None = None
         # What earlier batches found, by which the next is judged.
         self._iterations, self._active, self._mean_curvature = 0, 0, 1.0
@@ -59,7 +60,7 @@ class ProximalNewton:
         """Compute some points' fit afresh."""
         count, needed = len(coefs), len(coefs) * (not self._working.is_complete)
         each = self._costs().iteration
-        residuals = np.empty((needed, *self._centred.offset.shape))
+        residuals = np.empty((needed, *self._bound.offset.shape))
         fit = Fit(np.empty(count), np.empty(count), np.empty(coefs.shape), residuals)
         parts = [slice(None)]
         if is_worth_threads(count, each * count / LANES):
@@ -84,7 +85,7 @@ class ProximalNewton:
 
     def solve(self, penalty: Penalty, goal: Goal, coefs: Floats, max_rounds: int) -> Indices:
         """Solve in place the points after the first two. Return the rounds of those reached."""
-        size, points = self._working.size, len(coefs) - 2
+        size, points = self._working.size, len(coefs) - GIVEN
         if not size:
             return np.zeros(points, np.intp)
         estimate, active = self._costs(), int(np.count_nonzero(coefs[1]))
@@ -108,7 +109,7 @@ class ProximalNewton:
     ) -> Indices:
         """Do as `solve` does by conjugate gradients, unless they cost far more than `rival`."""
         each, usual = self._costs().iteration, self._iterations or 30
-        limit = int(min(max_rounds, 2 * rival / (each * -(-(len(coefs) - 2) // WIDTH)) + 30))
+        limit = int(min(max_rounds, 2 * rival / (each * -(-(len(coefs) - GIVEN) // WIDTH)) + 30))
         rounds = self._run(penalty, goal, coefs, _Approach(0, 0.0, limit, each, each * usual))
         has_given_up = rounds.max() >= limit
         self._iterations = int(rounds.max()) * (4 if has_given_up else 1)
@@ -121,17 +122,17 @@ class ProximalNewton:
         if not iterations:
             curvature = self._mean_curvature
             iterations = estimate.iterations_without(penalty, goal, active_groups, curvature)
-        return for_points(len(goal.alphas) - 2, iterations * estimate.iteration + costs.THREAD)
+        return for_points(len(goal.alphas) - GIVEN, iterations * estimate.iteration + costs.THREAD)
 
     def _columns(self) -> Block:
         """Return the working set's columns, or their stand-in once that is possible."""
         working = self._working
         if self._stand_in is None and working.is_complete and is_compressible(working.problem):
-            self._stand_in, self._centred = compress(working, self._centred)
+            self._stand_in, self._bound = compress(working, self._bound)
         return self._stand_in or working.block
 
     def _costs(self) -> NewtonCosts:
-        return NewtonCosts(self._working, self._columns(), self._centred)
+        return NewtonCosts(self._working, self._columns(), self._bound)
 
     def _in_play(self, goal: Goal, active: int) -> int:
         """Guess how many coordinates will be active by the end of a batch."""
@@ -142,24 +143,24 @@ class ProximalNewton:
 
     def _run(self, penalty: Penalty, goal: Goal, coefs: Floats, approach: _Approach) -> Indices:
         """Solve the points in one run, or if threads pay in waves of runs side by side."""
-        rounds, top, policy = np.zeros(len(coefs), np.intp), 2, self._policy(approach)
-        is_shared = is_worth_threads(len(coefs) - 2, approach.cost_of_eight)
+        rounds, top, policy = np.zeros(len(coefs), np.intp), GIVEN, self._policy(approach)
+        is_shared = is_worth_threads(len(coefs) - GIVEN, approach.cost_of_eight)
         tools = self._tools(len(self._stores) if is_shared else 1, approach.capacity)
         length = LANES if is_shared else len(coefs)  # Of a run.
 
         def run(task: tuple[tuple[Smooth, Room], Indices]) -> int:
             (smooth, room), points = task
-            rows = np.concatenate([[top - 2, top - 1], points])
+            rows = np.concatenate([np.arange(top - GIVEN, top), points])
             own = goal._replace(alphas=goal.alphas[rows], tols=goal.tols[rows])
             solved, taken = coefs[rows], rounds[rows]
-            room.clock[FIRST] = 2
+            room.clock[FIRST] = GIVEN
             while not driver.solve(smooth, penalty, own, policy, room, solved, taken):
-                self._progress.advance(working_on=top + room.clock[FIRST] - 4)
-            coefs[points], rounds[points] = solved[2:], taken[2:]
-            return room.clock[FIRST] - 2
+                self._progress.advance(working_on=top + room.clock[FIRST] - 2 * GIVEN)
+            coefs[points], rounds[points] = solved[GIVEN:], taken[GIVEN:]
+            return room.clock[FIRST] - GIVEN
 
         while top < len(coefs) and rounds.max() < policy.max_rounds:
-            self._progress.advance(working_on=top - 2)
+            self._progress.advance(working_on=top - GIVEN)
             points = np.arange(top, min(top + length * len(tools), len(coefs)))
             runs = [points[first : first + length] for first in range(0, len(points), length)]
             tasks = list(zip(tools, runs, strict=False))
@@ -168,14 +169,14 @@ class ProximalNewton:
                 top += count
                 if count < len(whole):
                     break
-        return rounds[2:top]
+        return rounds[GIVEN:top]
 
     def _policy(self, approach: _Approach) -> Policy:
-        is_quadratic, size = self._working.problem.is_quadratic, self._centred.loss.response_size
+        is_quadratic, size = self._working.problem.is_quadratic, self._bound.loss.response_size
         scale = size if is_quadratic else 1.0
         return Policy(
             is_quadratic,
-            null_loss=self.ceiling,
+            ceiling=self._bound.ceiling,
             loss_noise=ROUNDING * scale * size + TINY,
             predictor_scale=scale,
             hessian_price=approach.hessian_price,
@@ -189,15 +190,15 @@ class ProximalNewton:
         if not self._smooth or len(self._smooth[0].every) != working.size:
             block, roots, n_outputs = (
                 self._columns(),
-                self._centred.roots,
-                len(self._centred.offset),
+                self._bound.roots,
+                len(self._bound.offset),
             )
             self._smooth, self._rooms = [], []  # Before their successors take room.
             features = block.features(working.places, working.outputs, roots, n_outputs)
         else:
             features = self._smooth[0].features
         while len(self._smooth) < count:
-            self._smooth.append(rooms.smooth_part(working, self._centred, features))
+            self._smooth.append(rooms.smooth_part(working, self._bound, features))
         return self._smooth
 
     def _tools(self, count: int, capacity: int) -> list[tuple[Smooth, Room]]:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from enet_path.design.blocks import Block, SparseBlock
 from enet_path.kernels.compiler.jit import address_of
 from enet_path.kernels.compiler.lanes import LANES, aligned, padded
 from enet_path.kernels.descent.workspace import BLOCK
@@ -12,36 +13,45 @@ from enet_path.kernels.newton.evaluation import Smooth
 from enet_path.kernels.newton.group_model import minimise_in_lanes
 from enet_path.kernels.newton.lone_model import minimise_in_turn
 from enet_path.kernels.newton.loss import diagonal_product
-from enet_path.kernels.newton.members import Factors, Members
+from enet_path.kernels.newton.members import FactorRoom, Members
 from enet_path.kernels.newton.products import BUNDLE, FILLED, Features
 from enet_path.kernels.newton.state import CLOCK, N_VECTORS, Room, Status
 from enet_path.kernels.penalty import Penalty
 from enet_path.records import Floats
-from enet_path.solver.objective import Centred
+from enet_path.solver.bound_loss import BoundLoss
 from enet_path.solver.working_set import WorkingSet
 
 # Rows in a band. Their lanes should stay in the nearest cache, yet a short strip of each dense
 # column is slow to read.
 DENSE_BAND, SPARSE_BAND = 256, 128
+SHORT_ROW = 24  # Entries.
 FACTOR_BYTES = 2**24  # Beyond this the lanes share factors.
 _NO_ENTRIES = np.empty(0), np.empty(0, np.uint32), np.empty(0, np.uint64)
 
 
-def smooth_part(working: WorkingSet, centred: Centred, features: Features) -> Smooth:
+def is_by_rows(block: Block, bound: BoundLoss) -> bool:
+    """Tell whether the Hessian is cheapest as a sum of products within each row."""
+    is_short = (
+        isinstance(block, SparseBlock) and len(block.packed.values) < SHORT_ROW * block.length
+    )
+    return is_short and bound.loss.hessian_product is diagonal_product
+
+
+def smooth_part(working: WorkingSet, bound: BoundLoss, features: Features) -> Smooth:
     """Return the loss on a working set, with room for one thread to evaluate it."""
-    loss, (n_outputs, n), size = centred.loss, centred.offset.shape, working.size
+    loss, (n_outputs, n), size = bound.loss, bound.offset.shape, working.size
     height = SPARSE_BAND if len(features.starts) else DENSE_BAND
     height = -(-n // max(n // height, 1)) if loss.is_separable else n
     return Smooth(
         features,
         loss.rows,
-        centred.offset,
-        centred.inverse_roots,
+        bound.offset,
+        bound.inverse_roots,
         address_of(loss.derivatives),
         address_of(loss.hessian_product),
-        loss.hessian_product is diagonal_product,
+        is_by_rows(working.block, bound),
         working.n_intercepts,
-        centred.absorbs_constants,
+        bound.absorbs_constants,
         every=np.arange(size),
         bands=aligned(4, n_outputs * height, LANES),
         memo=aligned(n_outputs * height + loss.memo_size, LANES),
@@ -117,9 +127,9 @@ def factor_count(size: int) -> int:
     return max(1, min(LANES, FACTOR_BYTES // (8 * padded(size) ** 2)))
 
 
-def _factors(capacity: int, store: Store) -> Factors:
+def _factors(capacity: int, store: Store) -> FactorRoom:
     side = padded(capacity)
-    return Factors(
+    return FactorRoom(
         matrices=store.take("factors", max(side**2, min(LANES * side**2, FACTOR_BYTES // 8))),
         shifts=np.empty((LANES, capacity)),
         indices=np.empty((LANES + 1, capacity + 1), np.intp),

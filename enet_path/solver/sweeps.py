@@ -10,7 +10,7 @@ from enet_path.kernels.penalty import Goal, Penalty
 from enet_path.records import Floats, Indices
 from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
-from enet_path.solver.objective import WIDTH, Budget
+from enet_path.solver.interface import WIDTH, Budget
 
 REACH = 20  # Extrapolate at most this many times the last step of the path.
 

@@ -5,8 +5,9 @@ from scipy.linalg import lapack
 
 from enet_path.kernels.penalty import Penalty
 from enet_path.records import Floats, Indices, Mask
+from enet_path.solver.bound_loss import BoundLoss
 from enet_path.solver.certificate import goal_for
-from enet_path.solver.objective import Centred, Solver
+from enet_path.solver.interface import Solver
 from enet_path.solver.spectrum import smaller_square
 from enet_path.solver.working_set import WorkingSet
 
@@ -17,13 +18,13 @@ MOST = 3000  # Active columns, beyond which the search would cost more than the 
 
 
 def fit_only(
-    solver: Solver, centred: Centred, penalty: Penalty, coef: Floats, is_free: Mask, max_rounds: int
+    solver: Solver, bound: BoundLoss, penalty: Penalty, coef: Floats, is_free: Mask, max_rounds: int
 ) -> Floats:
     """Return the unpenalised fit, from `coef`, in which all but the free entries are zero."""
     lower, upper = np.where(is_free, penalty.lower, 0.0), np.where(is_free, penalty.upper, 0.0)
     alone = np.arange(len(coef) + 1)  # Only lone coordinates can have bounds.
     held = penalty._replace(lower=lower, upper=upper, starts=alone, groups=alone[:-1])
-    goal, coef = goal_for(centred, np.zeros(3), np.zeros(3), 1.0, MARGIN), coef * is_free
+    goal, coef = goal_for(bound, np.zeros(3), np.zeros(3), 1.0, MARGIN), coef * is_free
     solver.forget()
     for _ in range(RESTARTS):
         coefs = np.tile(coef, (3, 1))

@@ -9,11 +9,12 @@ import numpy as np
 from enet_path.records import Floats, Indices, Mask, PathRecord
 from enet_path.runtime import memory
 from enet_path.runtime.progress import Progress
+from enet_path.solver.bound_loss import bind_loss
 from enet_path.solver.builder import Batch, PathBuilder
 from enet_path.solver.certificate import Certificate, certify, goal_for
+from enet_path.solver.interface import GIVEN, Solver
 from enet_path.solver.least_squares import LeastSquares
 from enet_path.solver.null import Null, fit_null
-from enet_path.solver.objective import Solver, centre
 from enet_path.solver.problem import Problem, Settings, merged
 from enet_path.solver.proximal_newton import ProximalNewton
 from enet_path.solver.screening import Screen
@@ -25,6 +26,7 @@ WIDEST_STEP = 0.6  # Larger drops in alpha are bridged by rough points that are 
 BRIDGE_TOL = 0.1
 MARGIN = 0.9  # Solvers stop this far inside the tolerance, since the certificate recomputes all.
 ATTEMPTS = 8  # At a point that fails although no group is missing.
+STALE_AFTER = 2  # Attempts, after which a kept factor is suspected.
 LARGEST_SPECTRUM = 2000  # Rows or columns. Beyond this, iterating costs less than decomposing.
 MAX_BATCH = 2**20  # More than any grid has.
 
@@ -46,14 +48,13 @@ class Walk:
     ) -> None:
         self.problem = problem = merged(problem)
         self.l1_ratio, self.settings, self.progress = l1_ratio, settings, progress
-        self.working, self.centred = WorkingSet(problem), centre(problem)
+        self.working, self.bound = WorkingSet(problem), bind_loss(problem)
         kind = LeastSquares if problem.data.is_least_squares else ProximalNewton
         if problem.known.null is None:  # By a solver of its own, so that every walk starts alike.
-            own = kind(self.working, self.centred, progress)
-            problem.known.null = fit_null(self.working, own, self.centred, settings.max_iter)
+            own = kind(self.working, self.bound, progress)
+            problem.known.null = fit_null(self.working, own, self.bound, settings.max_iter)
         self.null: Null = problem.known.null
-        self.solver: Solver = kind(self.working, self.centred, progress)
-        self.solver.ceiling = self.null.featureless_loss
+        self.solver: Solver = kind(self.working, self.bound, progress)
         self.alpha_max = self.null.strength / l1_ratio if l1_ratio else np.inf
         if l1_ratio == 0:
             self.working.complete()
@@ -64,7 +65,7 @@ class Walk:
         if self.l1_ratio == 0:
             what = f"a ridge path of {len(alphas):,} × {working.size:,} coefficients"
             memory.require(40 * len(alphas) * working.size, what, "lower n_alphas")
-        builder = PathBuilder(working, self.centred, self.null.featureless_loss)
+        builder = PathBuilder(working, self.bound, self.null.featureless_loss)
         for batch in self.batches(alphas, start):
             allowed = self._within_limit(batch.points.coefs)
             builder.add(batch if allowed == len(batch.rounds) else batch.take(slice(allowed)))
@@ -115,7 +116,7 @@ class Walk:
             else:  # Try again from the first point that failed.
                 attempts = 1 if count or certificate.lacks_a_group[0] else attempts + 1
                 last_two, spent = points.take([count, count]), int(rounds[count])
-                if attempts > 2:
+                if attempts > STALE_AFTER:
                     self.solver.forget()
 
     def solve(self, alphas: Floats, tols: Floats, last_two: Points) -> tuple[Points, Indices]:
@@ -123,20 +124,21 @@ class Walk:
 
         They follow on from two earlier points. Also returns the rounds that each took.
         """
-        coefs = np.zeros((2 + len(alphas), self.working.size))
-        coefs[:2, : last_two.coefs.shape[1]] = last_two.coefs
+        coefs = np.zeros((GIVEN + len(alphas), self.working.size))
+        coefs[:GIVEN, : last_two.coefs.shape[1]] = last_two.coefs
         alphas, tols = np.concatenate([last_two.alphas, alphas]), np.concatenate([[0, 0], tols])
-        goal = goal_for(self.centred, alphas, tols, self.l1_ratio, MARGIN)
+        goal = goal_for(self.bound, alphas, tols, self.l1_ratio, MARGIN)
         rounds = self.solver.solve(self.working.penalty, goal, coefs, self.settings.max_iter)
-        return Points(alphas, coefs).take(slice(2, 2 + len(rounds))), rounds
+        return Points(alphas, coefs).take(slice(GIVEN, GIVEN + len(rounds))), rounds
 
     def _certify(self, points: Points, tols: Floats) -> tuple[Certificate, Floats]:
         """Check points afresh on all of X. Also return their residuals' products with it."""
         fit = self.solver.assess(points.coefs)
         products = self.working.products(fit.residuals, len(points.alphas))
-        goal = goal_for(self.centred, points.alphas, tols, self.l1_ratio)
-        ceiling = abs(self.null.featureless_loss)
-        return certify(self.working, goal, points.coefs, fit, products, ceiling), products
+        goal = goal_for(self.bound, points.alphas, tols, self.l1_ratio)
+        return certify(
+            self.working, goal, points.coefs, fit, products, self.bound.ceiling
+        ), products
 
     def spectrum(self) -> Spectrum | None:
         """Return the spectrum of all the columns, if they are at hand and it is affordable."""
@@ -150,7 +152,7 @@ class Walk:
     def _closed_form(self, n_points: int) -> Spectrum | None:
         """Return the spectrum, if this is plain ridge and a decomposition is the cheapest way."""
         problem = self.problem
-        if self.l1_ratio or problem.data.penalty.bounded or not self.working.penalty.shares.all():
+        if self.l1_ratio or problem.data.penalty.bounded or not self.working.penalty.portions.all():
             return None
         return self.spectrum() if n_points >= 8 or problem.known.spectrum else None
 
@@ -159,7 +161,7 @@ class Walk:
         if len(redundant := redundant_entries(self.working, coef)):
             is_free, penalty = (coef != 0) | (self.working.places < 0), self.working.penalty
             is_free[redundant], max_iter = False, self.settings.max_iter
-            coef[:] = fit_only(self.solver, self.centred, penalty, coef, is_free, max_iter)
+            coef[:] = fit_only(self.solver, self.bound, penalty, coef, is_free, max_iter)
 
     def _ridge(self, spectrum: Spectrum, alphas: Floats) -> Points:
         assert isinstance(self.solver, LeastSquares)

@@ -117,7 +117,7 @@ class WorkingSet:
         entry_strengths(self.outside, products, strengths)
         return strengths
 
-    def group_norms(self, vectors: Floats) -> Floats:
+    def norms_by_group(self, vectors: Floats) -> Floats:
         """Return the norm of each of the set's groups in some vectors. An intercept is one too."""
         if len(self.penalty.starts) > self.size:
             return np.abs(vectors)

@@ -20,6 +20,7 @@ from enet_path.kernels.penalty import (
     strength_at,
 )
 
+REACH = 1.2  # Of the warm start, in steps of the path. More would magnify rounding in the states.
 SOLVED, HAS_DIRECTION, NO_DIRECTION = range(3)  # How a round can end.
 
 
@@ -162,7 +163,7 @@ def descend(
         coef, state, longest = coefs[point], states[point], 0.0
         if rounds[point] == 0:
             _follow_on(coefs, states, point, work)
-            longest = 1.2  # Longer steps would magnify the states' rounding errors.
+            longest = REACH
         while True:
             strength = strength_at(goal, penalty, goal.alphas[point], goal.tols[point], coef, 1.0)
             may_step = rounds[point] < max_rounds

@@ -30,9 +30,7 @@ class Curvature(NamedTuple):
     # The rest is room.
     totals: Floats  # For each output.
     row_curvatures: Floats  # For a band.
-    stripes: (
-        Floats  # Eight columns of the Hessian each, laid out as `Sums`; or sparse rows' products.
-    )
+    stripes: Floats  # Eight columns of the Hessian each, laid out as `Sums`.
     slots: Indices
     vectors: Stack  # The point in every lane, and unit vectors.
 
@@ -112,9 +110,8 @@ def _from_outer_products(smooth: Smooth, members: Indices, sums: Table, out: Cur
         with_constant = sums[-1, a] + shifts[j] * out.totals[outputs[j]]
         for b, k in enumerate(members[: a + 1]):
             entry = sums[a, b] + sums[b, a] * (a != b)
-            entry += (shifts[k] * with_constant + shifts[j] * sums[-1, b]) * (
-                outputs[j] == outputs[k]
-            )
+            if outputs[j] == outputs[k]:
+                entry += shifts[k] * with_constant + shifts[j] * sums[-1, b]
             out.hessian[a, b] = out.hessian[b, a] = entry
 
 
@@ -136,7 +133,7 @@ def measure(smooth: Smooth, members: Indices, known: int, out: Curvature) -> flo
     """
     point, n_outputs, width = as_lanes(out.vectors[0]), len(smooth.offset), _width(smooth, members)
     size, is_sparse = len(members), len(smooth.features.starts) > 0
-    is_by_rows = is_sparse and smooth.is_diagonal and size > 0
+    is_by_rows = is_sparse and smooth.is_by_rows and size > 0
     for j in range(len(point)):
         out.slots[j], as_lanes(out.vectors[1])[j] = j if is_sparse and not is_by_rows else -1, 0.0
     for place in range(size if is_by_rows or not is_sparse else 0):

@@ -43,6 +43,7 @@ from enet_path.kernels.penalty import Goal, Penalty, Strength, Strengths, streng
 
 SPAN = 3.2  # The largest ratio between alphas that share a Hessian.
 SPAN_WITHOUT = 1e3  # And between those that do not.
+POWER = 0.3  # Likelihoods move with about this power of alpha, and least squares with the first.
 REACH = 10.0  # Extrapolate at most this many times the last step of the path.
 
 
@@ -70,8 +71,7 @@ def _warm_start(
 ) -> Status:
     """Make the first trial by carrying on the last two points of the path."""
     older, newer = goal.alphas[first - 2], goal.alphas[first - 1]
-    # Least squares moves in proportion to alpha, and likelihoods nearly to its logarithm.
-    power, steps = 1.0 if policy.is_quadratic else 0.3, spread(0.0)
+    power, steps = 1.0 if policy.is_quadratic else POWER, spread(0.0)
     for lane in range(LANES):
         reach = (1 - (in_lane(alphas, lane) / newer) ** power) / ((older / newer) ** power - 1)
         steps = with_lane(steps, lane, min(reach, REACH) if older > newer > 0 < reach else 0.0)
@@ -81,7 +81,18 @@ def _warm_start(
     zero, one = spread(0.0), spread(1.0)
     strengths = Strength(alphas * goal.l1_ratio, alphas * (1 - goal.l1_ratio), zero, zero)
     advance(penalty, strengths, at.best, at.direction, steps, at.trial.coef)
-    return Status(one, zero, one * 2 * policy.null_loss, zero, zero, zero, zero, zero, one, one)
+    return Status(
+        pending=one,
+        rounds=zero,
+        best_loss=one * 2 * policy.ceiling,  # Not known, so the guess passes unless it is absurd.
+        best_curvature=zero,
+        base_rise=zero,
+        failures=zero,
+        is_retreating=zero,
+        last_curvature=zero,
+        length=one,
+        scale=one,
+    )
 
 
 @inlined

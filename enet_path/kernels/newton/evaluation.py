@@ -34,7 +34,7 @@ class Smooth(NamedTuple):
     inverse_roots: Floats
     derivatives: int  # The addresses of the family's two functions.
     hessian_product: int
-    is_diagonal: bool  # Whether the loss's Hessian is.
+    is_by_rows: bool  # Whether sparse rows are short, and the loss's Hessian is diagonal.
     n_intercepts: int  # They are the first coordinates: one for each output, or none.
     is_centred: bool  # Whether a constant added to an output can be absorbed.
     every: Indices  # The number of each coordinate.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from enet_path.kernels.compiler.jit import inlined, kernel
 from enet_path.kernels.compiler.lanes import Lanes, LaneVector, anywhere, as_lanes, where
 from enet_path.kernels.compiler.signatures import Floats, Indices, Table
+from enet_path.kernels.descent.cholesky import LEAST_SHIFT
 from enet_path.kernels.descent.coordinate import update
 from enet_path.kernels.linalg.lane_cholesky import factorise, row_start, solve
 from enet_path.kernels.linalg.vectors import axpy, clear
@@ -27,9 +28,6 @@ from enet_path.kernels.penalty import (
     span,
 )
 
-# Every coordinate gets this ridge in the factor, relative to its curvature. That keeps the factor
-# sound however dependent the columns are, and only shortens steps along which the loss is flat.
-LEAST_SHIFT = 1e-11
 MAX_TURNS = 30  # The driver then looks at the true loss again.
 MAX_TRIES = 12  # Of a step's length.
 SLOW = 0.2  # A group's curvature is renewed if a turn leaves more than this share of the violation.

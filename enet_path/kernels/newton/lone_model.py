@@ -11,14 +11,21 @@ from enet_path.kernels.descent.columns import GRAM, Columns
 from enet_path.kernels.descent.in_turn import HAS_DIRECTION, SOLVED, take_round
 from enet_path.kernels.descent.workspace import FACTORED, MEMBERS, WASTE, Factor, Scratch
 from enet_path.kernels.linalg.vectors import axpy, clear, copy
-from enet_path.kernels.newton.members import COORDINATES, LIMIT, Factors, Members, Task, own_penalty
+from enet_path.kernels.newton.members import (
+    COORDINATES,
+    LIMIT,
+    FactorRoom,
+    Members,
+    Task,
+    own_penalty,
+)
 from enet_path.kernels.penalty import TINY, Strength
 
 MAX_ROUNDS = 100  # The driver then looks at the true loss again.
 
 
 @inlined
-def _copy_factor(room: Factors, matrices: Stack, source: int, target: int) -> None:
+def _copy_factor(room: FactorRoom, matrices: Stack, source: int, target: int) -> None:
     copy(room.counts[source], room.counts[target])
     copy(room.shifts[source], room.shifts[target])
     copy(room.indices[source], room.indices[target])

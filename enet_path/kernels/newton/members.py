@@ -29,7 +29,7 @@ QUOTA, LEAST_QUOTA = 1.2, 40
 COORDINATES, GROUPS, LIMIT = range(3)
 
 
-class Factors(NamedTuple):
+class FactorRoom(NamedTuple):
     """Room for some of the least-squares solver's factors, and for the vectors that it works on."""
 
     matrices: Floats  # As many as fit, up to one for each lane.
@@ -55,7 +55,7 @@ class Members(NamedTuple):
     vectors: Stack  # The coefficients, the model's negative gradient there, and room.
     minimiser: int  # The address of `minimise_in_lanes` or of `minimise_in_turn`,
     lane_factor: Table  # which need this
-    factors: Factors  # and this.
+    factors: FactorRoom  # and this.
 
 
 class Task(NamedTuple):
@@ -116,8 +116,8 @@ def add_members(
         sizes = where(pending, group_norm(point.coef, first, end), 0.0)
         nearness = where(pending, min(_nearness(penalty, strengths, group, point), 1e9), 0.0)
         is_active = anywhere(sizes)
-        # Positive for an active group, and else rising to zero with its nearness.
-        ranks[group] = -1 / (total(nearness) + TINY)
+        # Positive if active. Else it rises to zero with the nearness, and far more past 1.
+        ranks[group] = -1 / (total(nearness + 100 * (nearness > 1)) + TINY)
         if is_active:
             ranks[group] = total(sizes) * penalty.norms[first]
         needed += is_active * (penalty.starts[group + 1] - penalty.starts[group])

@@ -150,29 +150,24 @@ def correlate(
 def add_outer_products(
     features: Features, curvature: LaneVector, top: int, size: int, slots: Indices, out: Table
 ) -> None:
-    """Add each sparse row's products of entries, times its curvature, on one side of the diagonal.
+    """Add each sparse row's products of entries times its curvature, each pair once.
 
     A coordinate's slot is its place in `out`, or −1 to leave it out. The last row of `out` gets
     the products with a constant.
     """
-    n, starts, coordinates = len(features.roots), features.starts, features.coordinates
+    n, values, coordinates = len(features.roots), features.values, features.coordinates
     for output in range(len(curvature) // size):
-        own, ends = curvature[output * size :], starts[output * n + top :]
+        own, ends = curvature[output * size :], features.starts[output * n + top :]
         for i in range(size):
             for entry in range(ends[i], ends[i + 1]):
-                slot, weighted = (
-                    slots[coordinates[entry]],
-                    in_lane(own[i], 0) * features.values[entry],
-                )
+                slot, weighted = slots[coordinates[entry]], in_lane(own[i], 0) * values[entry]
                 if slot < 0:
                     continue
-                row = out[slot]
                 out[-1, slot] += weighted * features.roots[top + i]
                 for other in range(ends[i], entry + unsigned(1)):
-                    if slots[coordinates[other]] >= 0:
-                        row[unsigned(slots[coordinates[other]])] += (
-                            weighted * features.values[other]
-                        )
+                    partner = slots[coordinates[other]]
+                    if partner >= 0:
+                        out[slot, partner] += weighted * values[other]
 
 
 @kernel

@@ -49,8 +49,8 @@ def review(
     rise = value.loss - old.best_loss + penalty_change(penalty, strengths, at.best, trial.coef)
     noise = strengths.floor * policy.predictor_scale + 1e-14 * abs(value.loss)
     # Absurd coefficients would raise the rounding floor, and so excuse themselves.
-    leeway = 0.01 * abs(policy.null_loss) + policy.loss_noise
-    is_sane = (value.loss <= policy.null_loss + leeway) & (rise <= leeway)
+    leeway = 0.01 * policy.ceiling + policy.loss_noise
+    is_sane = (value.loss <= policy.ceiling + leeway) & (rise <= leeway)
     solved = old.pending & (excess <= 1) & is_sane
     falls = (rise < 0) | (is_sane & (rise <= noise))
     improved = solved | (old.pending & falls) | old.is_retreating
@@ -78,14 +78,14 @@ def review(
     # no good merely gives way to the point that it was made from.
     length = where(lost & pending, old.length * RETREAT, length)
     return Status(
-        pending,
-        old.rounds + pending,
-        where(improved, value.loss, old.best_loss),
-        where(improved, value.mean_curvature, old.best_curvature),
-        where(lost, 0.0, where(improved, 0.0, rise) + gain),
-        failures,
-        lost & pending,
-        where(trusted, curvature, 0.0),
-        where(old.is_retreating | is_first, old.length, length),
-        old.scale,
+        pending=pending,
+        rounds=old.rounds + pending,
+        best_loss=where(improved, value.loss, old.best_loss),
+        best_curvature=where(improved, value.mean_curvature, old.best_curvature),
+        base_rise=where(lost, 0.0, where(improved, 0.0, rise) + gain),
+        failures=failures,
+        is_retreating=lost & pending,
+        last_curvature=where(trusted, curvature, 0.0),
+        length=where(old.is_retreating | is_first, old.length, length),
+        scale=old.scale,
     )

@@ -29,7 +29,7 @@ class Policy(NamedTuple):
     """What the driver needs to know of the problem and of its costs."""
 
     is_quadratic: bool
-    null_loss: float
+    ceiling: float  # No optimum has a greater loss.
     loss_noise: float  # The rounding error in it.
     predictor_scale: float  # The size of the linear predictor's units.
     hessian_price: float  # In iterations.

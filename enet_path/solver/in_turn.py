@@ -13,14 +13,14 @@ from enet_path.kernels.penalty import Goal, Penalty
 from enet_path.records import Floats, Indices
 from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
-from enet_path.solver.objective import Budget
+from enet_path.solver.interface import Budget
 
 STRIDE = 4  # Points that the second thread covers in one step, on the way to its own.
 STRIDE_TOL = 0.1  # Its tolerance on the way.
 _NONE = Factor.sized(0, 0, 0)
 
 
-class Factors:
+class Factored:
     """A Gram matrix and a Cholesky factor, which last from one batch of points to the next."""
 
     def __init__(self) -> None:
@@ -89,13 +89,13 @@ class Factors:
         middle = int(len(coefs) * (0.93 if len(coefs) > 50 else 0.7))
         strides = np.arange(middle, 2 + STRIDE // 2, -STRIDE)[::-1]
         rows = np.concatenate([[0, 1], strides, np.arange(middle + 1, len(coefs))])
-        ahead, later, tols = Factors(), coefs[rows], goal.tols[rows]
+        ahead, later, tols = Factored(), coefs[rows], goal.tols[rows]
         ahead.factor = _copied(self.factor)
         tols[2 : len(strides) + 1] = STRIDE_TOL
         later_goal = goal._replace(alphas=goal.alphas[rows], tols=tols)
         halves = (self, goal, coefs[:middle]), (ahead, later_goal, later)
 
-        def solve(half: tuple[Factors, Goal, Floats]) -> Indices:
+        def solve(half: tuple[Factored, Goal, Floats]) -> Indices:
             factors, own, points = half
             return factors.solve(columns, penalty, own, points, known, budget, progress)
 
