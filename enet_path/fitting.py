@@ -138,7 +138,7 @@ def fit_path(
     lower, upper : float, array of shape (p,) or dict by name, optional
         Bounds on the coefficients, with lower ≤ 0 ≤ upper.
     max_features : int, optional
-        End the path before the first point with more non-zero coefficients than this.
+        End the path before the first point with more active features than this.
     family : str or Family
         "gaussian" takes one column of y or several. "binomial" takes any two labels, of which the
         last is modelled unless ``Binomial(positive=...)`` names one, or counts of failures and
@@ -154,7 +154,8 @@ def fit_path(
     feature_names : sequence of str, optional
     tol : float
         A point has converged when its optimality residual is at most
-        ``tol * alpha * (r + (1 − r) * max|β|)``, or has reached rounding level.
+        ``tol * alpha * (r + (1 − r) * max|β|)`` times each feature's penalty factor, or has reached
+        rounding level.
     max_iter : int
         The most rounds of the solver at one point.
     n_jobs : int, optional

@@ -138,8 +138,8 @@ def test_bands_of_rows_change_no_derivative(case, monkeypatch):
 def test_bands_storage_and_a_start_change_no_path(case, monkeypatch):
     X, y, options = draw(case, n=101)
     whole = fit_path(X, y, **TIGHT, **options)
-    monkeypatch.setattr(rooms, "BAND", 16)
-    monkeypatch.setattr(rooms, "LEAST_BAND", 16)
+    monkeypatch.setattr(rooms, "DENSE_BAND", 16)
+    monkeypatch.setattr(rooms, "SPARSE_BAND", 16)
     for given, start in (X, None), (sparse.csc_array(X), None), (X, whole.coefs[-1] + 1):
         path = fit_path(given, y, start=start, **TIGHT, **options)
         assert_allclose(path.coefs, whole.coefs, atol=1e-7)
