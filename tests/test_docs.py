@@ -1,4 +1,4 @@
-"""The examples in the manual and in the docstrings run as they are written."""
+"""The examples in the manual and in the docstrings run as they are written, and links work."""
 
 import doctest
 import os
@@ -34,6 +34,20 @@ def test_the_python_of_a_page_runs_from_top_to_bottom(page, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert "Warning" not in done.stderr
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", containing("](", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]))
+def test_every_link_leads_to_a_file_and_its_heading(page):
+    for link in re.findall(r"\]\((?!http)([^)\s]+)\)", page.read_text(encoding="utf-8")):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
 
 
 @pytest.mark.parametrize("file", containing(">>> ", ROOT.glob("enet_path/**/*.py")))
