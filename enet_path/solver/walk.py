@@ -41,7 +41,11 @@ class Start(NamedTuple):
 
 
 class Walk:
-    """A walk along the path of one problem at one mixing ratio."""
+    """A walk along the path of one problem at one mixing ratio.
+
+    Making one merges identical columns and fits the null model, which gives `alpha_max`. Both are
+    kept in `problem.known`, for the walks at other ratios.
+    """
 
     def __init__(
         self, problem: Problem, l1_ratio: float, settings: Settings, progress: Progress
@@ -80,14 +84,19 @@ class Walk:
     def batches(
         self, alphas: Floats, start: Start | None = None, longest: int = MAX_BATCH
     ) -> Iterator[Batch]:
-        """Yield the certified points in order, at most `longest` at a time."""
+        """Yield the certified points in order, at most `longest` at a time.
+
+        Each turn screens, solves a batch, certifies it, and keeps the points before the first that
+        fails. A point that has used up its rounds or attempts is kept too, as not converged.
+        """
         working, settings = self.working, self.settings
         spectrum = self._closed_form(len(alphas))
         last_two, products = self._begin(start)
         grid, is_wanted = _bridged(alphas, 0.0 if spectrum else last_two.alphas[1], self.alpha_max)
         tols = np.where(is_wanted, settings.tol, BRIDGE_TOL)
         screen = Screen(working, self.l1_ratio, settings, last_two.alphas[1], products)
-        done = spent = attempts = 0
+        done = 0
+        spent = attempts = 0  # The rounds and the failed attempts so far at the next point.
 
         while done < len(grid):
             ahead = grid[done : done + longest]
@@ -114,6 +123,7 @@ class Walk:
             if count == len(rounds):
                 last_two, spent, attempts = last_two.followed_by(points), 0, 0
             else:  # Try again from the first point that failed.
+                # A missing group is no fault of the solver's, so the count starts afresh.
                 attempts = 1 if count or certificate.lacks_a_group[0] else attempts + 1
                 last_two, spent = points.take([count, count]), int(rounds[count])
                 if attempts > STALE_AFTER:
