@@ -15,7 +15,7 @@ from enet_path.records import Description, Floats, Mask, PathRecord
 
 CHOICES = ("alpha", "l1_norm", "deviance", "df")
 # The nearest that a focus is taken to be to the end of the axis, and the farthest, as shares of it.
-FOCUS_RANGE = 1e-3, 0.3
+FOCUS_RANGE = 1e-8, 0.3
 
 
 @dataclass(frozen=True)

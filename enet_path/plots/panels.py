@@ -88,6 +88,8 @@ def _focus(paths: list[MarkedPath], positions: list[Floats]) -> float:
         for marked, own in zip(paths, positions, strict=True)
     ]
     first, last = np.median(gaps, axis=0)
+    # Marks at the very end would otherwise give most of the axis to the last step.
+    first = max(first, np.median([np.ptp(own[-2:]) for own in positions]))
     return float(end - np.sqrt(first * max(last, first / MOST_CROWDING)))
 
 

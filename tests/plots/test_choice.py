@@ -75,6 +75,16 @@ def test_panels_of_collinear_spectra_are_scaled_to_the_choice(drawn):
     assert trimmed < 3 * chosen and whole > 10 * chosen
 
 
+def test_panels_of_separable_classes_leave_room_beside_the_choice(drawn):
+    rng = np.random.default_rng(0)
+    y = np.arange(30) % 2
+    X = rng.normal(size=(30, 8)) + 4 * y[:, None]
+    grid = {"l1_ratio": [0.5, 0.1], "alphas": np.geomspace(0.5, 1e-7, 30)}
+    cv = enet_path.cross_validate(X, y, family="binomial", folds=3, **grid)
+    for ax in cv.plot("panels").axes:
+        assert 0.3 < share(ax, drawn(ax, "one standard error")[0].get_xdata()[0])[0] < 0.85
+
+
 def test_active_sets_put_the_chosen_first(make_study, drawn):
     coefs = np.zeros((3, 60))
     coefs[1, :40], coefs[2, 57:] = 1, 1
