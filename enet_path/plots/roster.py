@@ -55,6 +55,8 @@ class Roster:
         sizes = np.bincount(groups, minlength=len(names))
 
         def name(group: int) -> str:
+            if sizes[group] == 1 and description.level(alone := int(np.argmax(groups == group))):
+                return description.name(alone)  # Its sign means nothing without the level.
             is_numbered = names[group].isdigit() and sizes[group] > 1
             return f"group {names[group]}" if is_numbered else names[group]
 

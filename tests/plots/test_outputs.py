@@ -117,6 +117,13 @@ def test_a_feature_by_itself_keeps_its_sign_among_groups(fits, proofread):
     assert min(map(min, joined.values())) == 0
 
 
+def test_a_column_of_two_levels_is_named_by_its_level_among_groups():
+    X, Y = planted(1)
+    table = pd.DataFrame({"sex": np.where(X[:, 0] > 0, "m", "f"), "site": list("abc") * 40})
+    path = fit_path(table, Y[:, 0], feature_groups="columns", n_alphas=5)
+    assert set(curves(path.plot().axes[0])) == {"sex=m", "site (3 features)"}
+
+
 def tips(drawn, ax):
     return [bar.get_xy()[2, 0] for bar in drawn(ax, "bar")]
 
