@@ -104,12 +104,13 @@ def _trace(walk: Walk, top: float, end: float) -> Iterator[tuple[float, _Sample,
             alpha = min(root, here.alpha) - max(RESOLUTION * root, root - here.alpha)
         else:
             alpha = root * (1 + RESOLUTION)
-        trial, retreat = _sample(walk, max(alpha, end), here.point), 0.01
+        last_two = before.point.followed_by(here.point) if before else here.point
+        trial, retreat = _sample(walk, max(alpha, end), last_two), 0.01
         while (changed := (trial.signs != here.signs).any()) and not arrived:
             root = trial.alpha
             if arrived := here.alpha - trial.alpha <= 4 * RESOLUTION * here.alpha:
                 break
-            trial = _sample(walk, trial.alpha + retreat * (here.alpha - trial.alpha), here.point)
+            trial = _sample(walk, trial.alpha + retreat * (here.alpha - trial.alpha), last_two)
             retreat = min(10 * retreat, 0.5)
         if changed:
             yield root, here, trial
@@ -126,10 +127,11 @@ def _next_zero(before: _Sample, here: _Sample) -> float:
 
 
 def _sample(walk: Walk, alpha: float, near: Points) -> _Sample:
+    """Solve at one alpha, following on from one point or two."""
     working, r = walk.working, walk.l1_ratio
     penalty = working.penalty
     for _ in range(2):
-        near, rounds = walk.solve(np.array([alpha]), np.zeros(1), near.take([0, 0]))
+        near, rounds = walk.solve(np.array([alpha]), np.zeros(1), near.take([0, -1]))
         if rounds[0] < 30:  # A long solve may have been cut short to change its form.
             break
     coef, pull = near.coefs[0], walk.solver.assess(near.coefs).descents[0]
