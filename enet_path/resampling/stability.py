@@ -42,8 +42,10 @@ def count_selections(
         with lock:
             counts = counts + chosen
             unconverged.extend(alphas[~path.converged].tolist())
-        features, first = np.unique(chosen.indices, return_index=True)
-        return np.searchsorted(np.sort(first[is_penalised[features]]), chosen.indptr[1:])
+        first = np.full(len(is_penalised), chosen.nnz)  # Each feature's first place in `chosen`.
+        np.minimum.at(first, chosen.indices, np.arange(chosen.nnz))
+        entrances = np.sort(first[is_penalised & (first < chosen.nnz)])
+        return np.searchsorted(entrances, chosen.indptr[1:])
 
     seen = refits.run(select, [l1_ratio])[l1_ratio]
     return Stability(len(seen), counts, np.mean(seen, axis=0)), unconverged
