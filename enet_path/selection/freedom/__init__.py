@@ -18,6 +18,7 @@ from enet_path.solver.problem import Problem
 __all__ = ["HatMatrices", "degrees_of_freedom", "freedom_cost", "hat_matrices"]
 
 HESSIAN_ENTRY = 5e-9  # Rough seconds for one row and output of a Hessian's product with a vector.
+RISK_SET_ENTRY = 12e-9  # The same where rows are summed over risk sets.
 
 
 def freedom_cost(record: PathRecord, known: Description) -> float:
@@ -26,7 +27,8 @@ def freedom_cost(record: PathRecord, known: Description) -> float:
     sides = np.minimum(sizes, n)
     if known.distribution.is_quadratic:  # One Gram matrix serves every point.
         return float(sides**2 @ (sides + sizes) + n * sides.max() ** 2) * costs.PRODUCT
-    hessians = n * (sides + LANES) @ (HESSIAN_ENTRY + record.n_active * costs.PRODUCT)
+    entry = RISK_SET_ENTRY if known.distribution.has_risk_sets else HESSIAN_ENTRY
+    hessians = n * (sides + LANES) @ (entry + record.n_active * costs.PRODUCT)
     return float(sides**2 @ (sides + sizes) * costs.PRODUCT + hessians)
 
 
