@@ -67,9 +67,15 @@ def install(folder):
 
 def test_cold_processes_at_once_leave_nothing_for_the_next_to_compile(tmp_path):
     install(tmp_path)
-    together = [start(tmp_path, OTHER_USES) for _ in range(2)]
+    together = [start(tmp_path) for _ in range(2)]
     assert sum(finish(process, tmp_path) for process in together) > 0
-    assert finish(start(tmp_path, OTHER_USES), tmp_path) == 0
+    assert finish(start(tmp_path), tmp_path) == 0
+
+
+def test_no_other_use_compiles_twice():
+    folder = Path(enet_path.__file__).parents[1]  # Other tests have filled most of its cache.
+    finish(start(folder, OTHER_USES), folder)
+    assert finish(start(folder, OTHER_USES), folder) == 0
 
 
 CALLEE = """

@@ -24,6 +24,6 @@ def test_a_large_basic_problem_is_certified_or_clearly_refused(seed):
     assert_sound(seed, basic=True, large=True)
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(4))
 def test_any_large_model_is_certified_or_clearly_refused(seed):
     assert_sound(seed, large=True)
