@@ -62,10 +62,15 @@ def rows_of(
     response: Floats, weights: Floats, *parameters: float, links: Indices = _NO_LINKS
 ) -> Rows:
     """Pack a loss's data for its kernels. `response` has one or more values for each row."""
-    table = np.require(response.reshape(len(weights), -1), np.float64, ["C", "W"])
-    return Rows(table, np.require(weights, np.float64, ["C", "W"]), np.array(parameters), links)
+    table = _plain(response.reshape(len(weights), -1))
+    return Rows(table, _plain(weights), np.array(parameters), links)
+
+
+def _plain(values: Floats) -> Floats:
+    """Return doubles that are contiguous and writable, as the kernels' types ask."""
+    return np.array(values, np.float64, order="C", copy=None if values.flags.writeable else True)
 
 
 def root_mean_square(values: Floats, weights: Floats) -> float:
     """Return the size of a value, or of a row of values, over weighted rows."""
-    return float(np.sum(weights @ values**2)) ** 0.5
+    return float((weights @ values**2).sum()) ** 0.5

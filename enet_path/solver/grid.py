@@ -42,17 +42,18 @@ def _last_alpha(walk: Walk, top: float, gradient: float, is_tall: bool) -> float
     may_be_collinear = is_tall and len(norms) <= FEW and problem.is_quadratic
     if (1 - r) * largest < (GUESSABLE - 1) * r and not may_be_collinear:
         return gradient / (r + (1 - r) * TYPICAL * least)
+    # Where even evenly spread coefficients would dwarf the L1 term, ridge is quicker to follow.
+    scouted = 0.0 if (1 - r) * least / len(norms) ** 0.5 > GUESSABLE * r else r
+    ridge_per_alpha = (1 - r) / (1 - scouted)
+    last = _scout(walk, scouted, top * ridge_per_alpha, gradient) / ridge_per_alpha
     # A rough answer is rounded, so that it does not depend on how X is stored.
-    eighths = np.floor(8 * np.log10(_scout(walk, top, gradient) / top) + 0.5)
+    eighths = np.floor(8 * np.log10(last / top) + 0.5)
     return top * 10 ** (eighths / 8)
 
 
-def _scout(walk: Walk, top: float, gradient: float) -> float:
-    """Find that alpha by a rough walk in long steps."""
-    settings, r = (
-        walk.settings._replace(tol=SCOUT_TOL, max_iter=SCOUT_ROUNDS, max_features=None),
-        walk.l1_ratio,
-    )
+def _scout(walk: Walk, r: float, top: float, gradient: float) -> float:
+    """Find that alpha at mixing ratio r, by a rough walk in long steps."""
+    settings = walk.settings._replace(tol=SCOUT_TOL, max_iter=SCOUT_ROUNDS, max_features=None)
     scout = Walk(walk.problem, r, settings, walk.progress.uncounted())
     alphas, gradients = [top], [max(walk.null.strength, 2 * gradient)]
     steps = top * SCOUT_STEP ** np.arange(1, MAX_SCOUT_STEPS)

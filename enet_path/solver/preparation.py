@@ -48,6 +48,9 @@ class _Cells(NamedTuple):
     uses: Indices  # Of shape (samples, cells).
 
     def refined(self, sample: Sample) -> "_Cells":
+        if sample is EVERY_ROW:
+            uses = np.concatenate([self.uses, np.ones((1, self.uses.shape[1]), np.intp)])
+            return _Cells([*self.samples, sample], self.of_rows, uses)
         times = sample.counts(len(self.of_rows))
         base = int(times.max()) + 1
         keys = self.of_rows * base + times
@@ -83,7 +86,7 @@ def response_scale(problem: Problem) -> float:
     scale = data.family.response_scale(problem.y, design.weights, problem.offset)
     if problem.is_quadratic and not data.standardize:
         sds = design.sds[design.usable & (design.sds > 0) & (data.penalty.factors > 0)]
-        scale /= float(np.median(sds)) if len(sds) else 1.0
+        scale /= float(np.partition(sds, len(sds) // 2)[len(sds) // 2]) if len(sds) else 1.0
     return scale if 0 < scale < np.inf else 1.0
 
 

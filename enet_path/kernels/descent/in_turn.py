@@ -1,6 +1,6 @@
 """Solve points in turn: coordinate descent finds the support, and a Newton step finishes."""
 
-from enet_path.kernels.compiler.jit import entry, kernel
+from enet_path.kernels.compiler.jit import entry, inlined, kernel
 from enet_path.kernels.compiler.signatures import Floats, Indices, Table
 from enet_path.kernels.descent.columns import GRAM, Columns, products
 from enet_path.kernels.descent.coordinate import sweep
@@ -8,7 +8,7 @@ from enet_path.kernels.descent.dual import dual_step, update_outer
 from enet_path.kernels.descent.line_search import line_search
 from enet_path.kernels.descent.primal import follow_support, primal_step, wake
 from enet_path.kernels.descent.workspace import MEMBERS, Factor, Scratch
-from enet_path.kernels.linalg.vectors import copy, sort
+from enet_path.kernels.linalg.vectors import copy, dot, sort
 from enet_path.kernels.penalty import (
     Goal,
     Penalty,
@@ -24,7 +24,7 @@ REACH = 1.2  # Of the warm start, in steps of the path. More would magnify round
 SOLVED, HAS_DIRECTION, NO_DIRECTION = range(3)  # How a round can end.
 
 
-@kernel
+@inlined
 def _survey(
     columns: Columns,
     penalty: Penalty,
@@ -100,7 +100,7 @@ def _newton_step(
     return True
 
 
-@kernel
+@inlined
 def _follow_on(coefs: Table, states: Table, point: int, work: Scratch) -> None:
     """Start a point at the one before it, heading the way that the path was going."""
     for j in range(coefs.shape[1]):
@@ -111,7 +111,7 @@ def _follow_on(coefs: Table, states: Table, point: int, work: Scratch) -> None:
         work.image[i] = states[point - 2, i] - states[point - 1, i]
 
 
-@kernel
+@inlined
 def take_round(
     columns: Columns,
     penalty: Penalty,
@@ -126,7 +126,7 @@ def take_round(
     """Move along the direction, at most `longest` times its length, and then find the next."""
     blocked = longest > 0 and line_search(columns, penalty, strength, longest, coef, state, work)
     while _survey(columns, penalty, strength, coef, state, work):
-        if not wake(columns, coef, state, work):
+        if not (dot(work.asleep, work.asleep) and wake(columns, coef, state, work)):
             return SOLVED
         blocked = False
     if not may_step:
