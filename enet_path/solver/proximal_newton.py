@@ -139,7 +139,7 @@ class ProximalNewton:
         if goal.l1_ratio == 0 or goal.alphas[-1] < goal.alphas[1] / driver.SPAN**2:
             return self._working.size
         growth = min(max((active + 10) / (self._active + 10), LEAST_GROWTH), MOST_GROWTH)
-        return min(self._working.size, int(growth * active) + 20)
+        return min(self._working.size, int(growth * max(active, self._working.n_intercepts)) + 20)
 
     def _run(self, penalty: Penalty, goal: Goal, coefs: Floats, approach: _Approach) -> Indices:
         """Solve the points in one run, or if threads pay in waves of runs side by side."""

@@ -17,7 +17,7 @@ from enet_path.kernels.compiler.signatures import (
 from enet_path.kernels.descent.workspace import MEMBERS
 from enet_path.kernels.linalg.vectors import sort
 from enet_path.kernels.newton.steps import Iterate
-from enet_path.kernels.penalty import TINY, Penalty, Strengths, group_norm, span
+from enet_path.kernels.penalty import TINY, Penalty, Strengths, allowance, group_norm, span
 
 NEAR = 0.85  # A group this near to entering joins the model early, since each addition reads X.
 # At a poor guess many correlated groups seem to enter, and only the nearest will. So the model has
@@ -81,12 +81,13 @@ def own_penalty(members: Members) -> Penalty:
 
 @inlined
 def _nearness(penalty: Penalty, strengths: Strengths, group: int, point: Iterate) -> Lanes:
-    """Return how near a group is to entering, where 1 is the threshold."""
+    """Return how near a group is to entering, where past 1 it must move."""
     first, end = span(penalty, group)
     pull = group_norm(point.descents, first, end)
     if end - first == 1:  # A bound at zero may bar the way.
         pull *= where(point.descents[first] > 0, penalty.upper[first], penalty.lower[first]) != 0
-    return pull / (strengths.l1 * penalty.l1_factors[first] + TINY)
+    bearable = strengths.l1 * penalty.l1_factors[first] + allowance(penalty, strengths, first)
+    return pull / (bearable + TINY)
 
 
 @inlined
@@ -115,7 +116,7 @@ def add_members(
         first, end = span(penalty, group)
         sizes = where(pending, group_norm(point.coef, first, end), 0.0)
         nearness = where(pending, min(_nearness(penalty, strengths, group, point), 1e9), 0.0)
-        is_active = anywhere(sizes)
+        is_active = anywhere(sizes) or penalty.l1_factors[first] == 0
         # Positive if active. Else it rises to zero with the nearness, and far more past 1.
         ranks[group] = -1 / (total(nearness + 100 * (nearness > 1)) + TINY)
         if is_active:
