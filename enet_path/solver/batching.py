@@ -43,7 +43,7 @@ class Batching:
         is_tiny = size <= HANDFUL or size**2 * (n + 100) * costs.PRODUCT < costs.SCREENING
         # Other models read the whole working set at every step, so they start small.
         is_summarised = are_few and (data.is_least_squares or is_compressible(problem))
-        # Sweeps pass quickly over idle sparse columns, and on tall data nearly all enter in the end.
+        # Sweeps pass quickly over idle sparse columns, and on tall data nearly all will enter.
         is_swept = data.is_least_squares and 2 * p < n and problem.design.matrix.in_memory
         is_swept &= problem.design.matrix.stored < n * p / 10 and alphas[-1] < DEEP**2 * alphas[0]
         return is_deep and (is_tiny or is_summarised or is_swept)

@@ -4,6 +4,7 @@ One response is summarised before the walk. This serves several responses, and g
 """
 
 import numpy as np
+from scipy.linalg import lapack
 
 from enet_path.design.blocks import DenseBlock
 from enet_path.design.products import product
@@ -13,7 +14,8 @@ from enet_path.solver.problem import Problem
 from enet_path.solver.working_set import WorkingSet
 
 TALL = 3  # Rows for each column, beyond which the stand-in repays its making.
-MOST_COLUMNS = 2000  # Its decomposition cannot be interrupted.
+MOST_COLUMNS = 2500  # Its factorisation cannot be interrupted.
+LEAST_PIVOT = 4e-16  # What is left of a column below this share is rounding.
 
 
 def is_compressible(problem: Problem) -> bool:
@@ -42,7 +44,12 @@ def compress(working: WorkingSet, bound: BoundLoss) -> tuple[DenseBlock, BoundLo
 
 
 def _square_root(gram: Floats) -> Floats:
-    """Return R with RRᵀ = gram, from its lower triangle. Scaling keeps small columns accurate."""
+    """Return R with RRᵀ = gram, by Cholesky's method with pivots, from the lower triangle.
+
+    Scaling keeps small columns as accurate as large ones.
+    """
     norms = np.sqrt(gram.diagonal()) + 1e-300
-    values, vectors = np.linalg.eigh(np.tril(gram) / norms / norms[:, None])
-    return np.ascontiguousarray(vectors * np.sqrt(np.maximum(values, 0)) * norms[:, None])
+    factor, pivots, rank, _ = lapack.dpstrf(np.tril(gram) / norms / norms[:, None], LEAST_PIVOT, 1)
+    root = np.zeros(gram.shape)
+    root[pivots - 1, :rank] = np.tril(factor)[:, :rank]
+    return root * norms[:, None]

@@ -14,7 +14,7 @@ def test_a_basic_problem_is_certified_or_clearly_refused(seed):
     assert_sound(seed, basic=True)
 
 
-@pytest.mark.parametrize("seed", [*range(120), 360, 3586, 4457, 5738])
+@pytest.mark.parametrize("seed", [*range(120), 360, 3586, 4457, 5738, 10073, 11022, 12151])
 def test_any_model_is_certified_or_clearly_refused(seed):
     assert_sound(seed)
 
