@@ -35,11 +35,11 @@ def compress(working: WorkingSet, bound: BoundLoss) -> tuple[DenseBlock, BoundLo
     gram[size:, :size] = block.correlate(responses)
     gram[size:, size:] = product(responses, responses.T)
     root = _square_root(gram)
-    ones = np.ones(len(root))
-    loss = working.problem.data.family.bind(root[size:].T, ones)
+    roots = np.full(len(root), len(root) ** -0.5)  # Weights sum to one.
+    loss = working.problem.data.family.bind((root[size:] / roots).T, roots**2)
     loss = loss._replace(response_size=bound.loss.response_size)
     offset = np.zeros((len(responses), len(root)))
-    stand_in = bound._replace(loss=loss, offset=offset, roots=ones, inverse_roots=ones)
+    stand_in = bound._replace(loss=loss, offset=offset, roots=roots, inverse_roots=1 / roots)
     return DenseBlock(root[:size]), stand_in._replace(absorbs_constants=False)
 
 
