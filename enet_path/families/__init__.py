@@ -36,7 +36,6 @@ def as_family(family: str | Family) -> Family:
         return family
     if isinstance(family, str) and family in FAMILIES:
         return FAMILIES[family]()
-    raise ValueError(
-        f"family must be one of {', '.join(map(repr, FAMILIES))}, or an object from "
-        f"enet_path.families such as Binomial(positive='case'), not {family!r}"
-    )
+    objects = "" if isinstance(family, str) else ", or an object from enet_path.families"
+    names = ", ".join(map(repr, FAMILIES))
+    raise ValueError(f"family must be one of {names}{objects}, not {family!r}")

@@ -23,6 +23,7 @@ MAX_SCOUT_STEPS = 64  # They span over twenty decades.
 
 def default_grid(walk: Walk, n_alphas: int, min_ratio: float | None) -> Floats:
     """Return decreasing, log-spaced alphas. A `min_ratio` fixes the last over the first."""
+    walk.require_room(n_alphas)
     is_tall = _is_tall(walk.problem)
     ratio = min_ratio or (TALL_DEPTH if is_tall else WIDE_DEPTH)
     if walk.null.strength == 0:  # No feature ever enters, so any grid will do.

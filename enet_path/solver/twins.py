@@ -35,8 +35,10 @@ class Twins(NamedTuple):
             shares[self.originals] * self.signs * scale[self.originals] / scale[self.copies]
         )
         sharing = sparse.csc_array((shares, sources, np.arange(p + 1)), (p, p))
-        by_output = sparse.csr_array(coefs.reshape(-1, p)) @ sharing
-        return sparse.csr_array(by_output.reshape(coefs.shape)).sorted_indices()
+        each_output = sparse.block_diag([sharing] * (coefs.shape[1] // p), "csr")
+        shared = coefs @ each_output
+        shared.sort_indices()
+        return shared
 
     def pool(self, coefs: Floats) -> None:
         """Give each group's coefficients, on the penalised scale, to its first column."""

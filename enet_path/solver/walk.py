@@ -27,6 +27,7 @@ BRIDGE_TOL = 0.1
 MARGIN = 0.9  # Solvers stop this far inside the tolerance, since the certificate recomputes all.
 ATTEMPTS = 8  # At a point that fails although no group is missing.
 STALE_AFTER = 2  # Attempts, after which a kept factor is suspected.
+RIDGE_BYTES = 40  # For each coefficient: solved, packed, and shared among identical columns.
 LARGEST_SPECTRUM = 2000  # Rows or columns. Beyond this, iterating costs less than decomposing.
 MAX_BATCH = 2**20  # More than any grid has.
 
@@ -65,11 +66,8 @@ class Walk:
 
     def run(self, alphas: Floats, start: Start | None = None) -> PathRecord:
         """Solve and certify decreasing `alphas`, until one has more than `max_features`."""
-        working = self.working
-        if self.l1_ratio == 0:
-            what = f"a ridge path of {len(alphas):,} × {working.size:,} coefficients"
-            memory.require(40 * len(alphas) * working.size, what, "lower n_alphas")
-        builder = PathBuilder(working, self.bound, self.null.featureless_loss)
+        self.require_room(len(alphas))
+        builder = PathBuilder(self.working, self.bound, self.null.featureless_loss)
         for batch in self.batches(alphas, start):
             allowed = self._within_limit(batch.points.coefs)
             builder.add(batch if allowed == len(batch.rounds) else batch.take(slice(allowed)))
@@ -80,6 +78,14 @@ class Walk:
         if spectrum := self._closed_form(len(alphas)):
             return replace(record, degrees_of_freedom=spectrum.degrees_of_freedom(record.alphas))
         return record
+
+    def require_room(self, n_points: int) -> None:
+        """Refuse at once a ridge path that will not fit: none of its coefficients is zero."""
+        if self.l1_ratio == 0:
+            copies = len(twins.copies) if (twins := self.problem.twins) else 0
+            size = self.working.size + copies * self.problem.data.n_outputs
+            what = f"a ridge path of {n_points:,} × {size:,} coefficients"
+            memory.require(RIDGE_BYTES * n_points * size, what, "lower n_alphas")
 
     def batches(
         self, alphas: Floats, start: Start | None = None, longest: int = MAX_BATCH

@@ -151,3 +151,23 @@ for stored in stores:
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 def test_a_working_set_too_large_for_memory_points_to_max_features(tmp_path):
     subprocess.run([sys.executable, "-c", OUTGROWN, tmp_path / "X.npy"], check=True, timeout=60)
+
+
+RIDGE = """
+import resource, numpy as np, psutil, pytest
+from scipy import sparse
+from enet_path import TooLargeError, fit_path
+
+rng = np.random.default_rng(0)
+X = sparse.random_array((2000, 400_000), density=1e-3, rng=rng, format="csc") != 0
+y = rng.normal(size=2000)
+fit_path(X[:, :5000], y, l1_ratio=0, n_alphas=2)
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 10**9,) * 2)
+with pytest.raises(TooLargeError, match=r"ridge path of 100 × 34\\d,\\d+ .*GB.*n_alphas"):
+    fit_path(X, y, l1_ratio=0)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+def test_a_ridge_path_too_large_for_memory_counts_identical_columns():
+    subprocess.run([sys.executable, "-c", RIDGE], check=True, timeout=120)

@@ -16,10 +16,6 @@ from enet_path.cli.arguments.shared import (
 )
 from enet_path.cli.arguments.values import family, numbers, ratio, ratios
 
-FAMILIES = (
-    *("gaussian", "binomial", "multinomial", "poisson"),
-    *("negative_binomial", "gamma", "tweedie", "cox"),
-)
 METRICS = ("mse", "mae", "deviance", "auc", "error", "concordance")
 
 
@@ -90,7 +86,7 @@ def _model(parser: ArgumentParser, several_ratios: bool) -> None:
         "gaussian (default) for measurements; binomial or multinomial for classes; poisson or "
         "negative_binomial for counts; gamma or tweedie for amounts; cox (default with --time)"
     )
-    add("--family", type=family, choices=FAMILIES, metavar="NAME", help=kinds)
+    add("--family", type=family, metavar="NAME", help=kinds)
     add("--positive", metavar="CLASS", help="binomial: the class to model (default: the last)")
     spread = "negative_binomial: the variance is mean + mean^2 / THETA (default: 1)"
     add("--theta", type=float, help=spread)
