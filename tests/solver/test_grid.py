@@ -78,6 +78,7 @@ def assert_covers_the_useful_range(X, y, **options):
         assert_certified(path, X, y, **options)
 
 
+@pytest.mark.filterwarnings("ignore::enet_path.RatioWarning")
 @pytest.mark.parametrize("unit", [1e-6, 1, 1e5])
 @pytest.mark.parametrize("standardize", [True, False])
 @pytest.mark.parametrize("shape", [*SHAPES, (300, 220), (40, 40)])
@@ -86,6 +87,7 @@ def test_every_ratio_runs_from_a_null_fit_to_the_lassos_best(shape, standardize,
     assert_covers_the_useful_range(X, unit * y, standardize=standardize, n_alphas=20)
 
 
+@pytest.mark.filterwarnings("ignore::enet_path.RatioWarning")
 @pytest.mark.parametrize("unit", [1e-4, 1, 1e5])
 @pytest.mark.parametrize("name", ["diabetes64", "hitters", "crime", "gasoline", "cookie"])
 def test_the_same_on_real_data(real_data, name, unit):
