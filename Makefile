@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/enet-path demo -o demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
