@@ -136,8 +136,10 @@ class ProximalNewton:
 
     def _in_play(self, goal: Goal, active: int) -> int:
         """Guess how many coordinates will be active by the end of a batch."""
-        if goal.l1_ratio == 0 or goal.alphas[-1] < goal.alphas[1] / driver.SPAN**2:
+        if goal.l1_ratio == 0:
             return self._working.size
+        if goal.alphas[-1] < goal.alphas[1] / driver.SPAN**2:  # Too far for the last to tell.
+            return min(self._working.size, MOST_GROWTH * active + 100)
         growth = min(max((active + 10) / (self._active + 10), LEAST_GROWTH), MOST_GROWTH)
         return min(self._working.size, int(growth * max(active, self._working.n_intercepts)) + 20)
 
