@@ -177,7 +177,11 @@ class Walk:
         if len(redundant := redundant_entries(self.working, coef)):
             is_free, penalty = (coef != 0) | (self.working.places < 0), self.working.penalty
             is_free[redundant], max_iter = False, self.settings.max_iter
-            coef[:] = fit_only(self.solver, self.bound, penalty, coef, is_free, max_iter)
+            shorter = fit_only(self.solver, self.bound, penalty, coef, is_free, max_iter)
+            before, after = self.solver.assess(np.stack([coef, shorter])).losses
+            # Huge effects that cancel may have been needed after all.
+            if after - before <= self.settings.tol * max(abs(self.null.loss), abs(before)):
+                coef[:] = shorter
 
     def _ridge(self, spectrum: Spectrum, alphas: Floats) -> Points:
         assert isinstance(self.solver, LeastSquares)

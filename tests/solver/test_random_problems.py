@@ -27,3 +27,8 @@ def test_a_large_basic_problem_is_certified_or_clearly_refused(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_any_large_model_is_certified_or_clearly_refused(seed):
     assert_sound(seed, large=True)
+
+
+@pytest.mark.parametrize("seed", [20905, 24255, 26894])
+def test_huge_effects_that_cancel_are_kept_without_a_penalty(seed):
+    assert fuzz.check(seed) == "certified", fuzz.describe(seed)
