@@ -74,6 +74,7 @@ class Batching:
         n, p = matrix.shape
         if not data.is_least_squares:
             return self._working.problem.coordinates.usable.size <= 1.5 * HANDFUL
-        is_primal = p <= FEW_PER_ROW * n or self._l1_ratio > 0.3
+        # Where screening has let every column of a wide X in, the ridge term rules at any ratio.
+        is_primal = p <= FEW_PER_ROW * n or (self._l1_ratio > 0.3 and self._is_first)
         is_smooth = self._l1_ratio == 0 and not data.penalty.bounded
         return is_smooth or (is_primal and matrix.stored == n * p)
