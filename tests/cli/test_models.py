@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 import enet_path
 from enet_path import families
-from enet_path.cli.arguments.fitting import FAMILIES, METRICS
+from enet_path.cli.arguments.fitting import METRICS
 from enet_path.resampling import metrics
 from tests.cli.test_commands import X, table, y
 
@@ -26,8 +26,10 @@ def write(*responses):
     pd.concat([X, *responses], axis=1).to_csv("data.csv", index=False)
 
 
-def test_the_help_lists_all_that_the_library_has():
-    assert set(FAMILIES) == set(families.FAMILIES) and set(METRICS) == set(metrics.METRICS)
+def test_the_help_lists_all_that_the_library_has(run):
+    text = run("fit --help")
+    assert all(name in text for name in families.FAMILIES)
+    assert set(METRICS) == set(metrics.METRICS)
 
 
 @pytest.mark.parametrize(
