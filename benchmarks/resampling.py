@@ -55,5 +55,5 @@ def main(_):
     print()
     header("Job", "Problem", "enet_path", "glmnet", "Speed-up", text=2)
     for job in JOBS:
-        for name in "genes", "leukemia-binomial":
+        for name in "genes", "genotypes", "leukemia-binomial":
             race(name, job)
