@@ -13,7 +13,7 @@ from enet_path.kernels.penalty import Goal, Penalty
 from enet_path.records import Floats, Indices
 from enet_path.runtime import parallel
 from enet_path.runtime.progress import Progress
-from enet_path.solver.interface import Budget
+from enet_path.solver.interface import GIVEN, Budget
 
 STRIDE = 4  # Points that the second thread covers in one step, on the way to its own.
 STRIDE_TOL = 0.1  # Its tolerance on the way.
@@ -63,16 +63,16 @@ class Factored:
         """Solve in place, from the first two points' states. Return the rounds of those reached."""
         states = np.empty((len(coefs), known.shape[1]))
         states[: len(known)] = known
-        point, rounds = 2, np.zeros(len(coefs), np.intp)
+        point, rounds = GIVEN, np.zeros(len(coefs), np.intp)
         work = Scratch.sized(coefs.shape[1], states.shape[1])
         limits = budget.max_rounds, budget.effort
         while point < len(coefs) and rounds[point] < budget.max_rounds:
-            progress.advance(working_on=point - 2)
+            progress.advance(working_on=point - GIVEN)
             if columns.form == GRAM:
                 self._make_room(int(np.count_nonzero(coefs[point])))
             points = goal, coefs, states, rounds, point
             point = descend(columns, penalty, self.factor, *points, *limits, work)
-        return rounds[2 : point + 1]
+        return rounds[GIVEN : point + 1]
 
     def solve_in_halves(
         self,
@@ -87,11 +87,11 @@ class Factored:
         """Solve a long chain on two threads, the second striding ahead to the last points."""
         # The later points of a whole path cost far more than the earlier ones.
         middle = int(len(coefs) * (0.93 if len(coefs) > 50 else 0.7))
-        strides = np.arange(middle, 2 + STRIDE // 2, -STRIDE)[::-1]
-        rows = np.concatenate([[0, 1], strides, np.arange(middle + 1, len(coefs))])
+        strides = np.arange(middle, GIVEN + STRIDE // 2, -STRIDE)[::-1]
+        rows = np.concatenate([np.arange(GIVEN), strides, np.arange(middle + 1, len(coefs))])
         ahead, later, tols = Factored(), coefs[rows], goal.tols[rows]
         ahead.factor = _copied(self.factor)
-        tols[2 : len(strides) + 1] = STRIDE_TOL
+        tols[GIVEN : len(strides) + 1] = STRIDE_TOL
         later_goal = goal._replace(alphas=goal.alphas[rows], tols=tols)
         halves = (self, goal, coefs[:middle]), (ahead, later_goal, later)
 
@@ -101,7 +101,7 @@ class Factored:
 
         first, second = parallel.run(solve, halves, on_failure=progress.cancel)
         coefs[middle:] = later[len(strides) + 1 :]
-        if len(first) < middle - 2:
+        if len(first) < middle - GIVEN:
             return first
         self.factor = ahead.factor
         return np.concatenate([first, second[len(strides) - 1 :]])
